@@ -1,0 +1,3 @@
+from knowtree.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `knowtree` command: arguments in, text or JSON out."""

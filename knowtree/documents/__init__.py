@@ -1,0 +1,1 @@
+"""Files become Markdown, sentences and chunks."""

@@ -1,0 +1,123 @@
+"""Web pages: keep the main text with its formulas and tables, and drop the site around it."""
+
+import re
+
+from lxml import etree, html
+from markdownify import MarkdownConverter
+
+from knowtree.documents.parsed import Parsed, decode
+from knowtree.shared.errors import BadDocument
+from knowtree.shared.text import clean, unwrap
+
+MAX_DEPTH = 200
+
+_NEVER_TEXT = (
+    "//head | //script | //style | //noscript | //template | //svg | //iframe | //button | //select"
+    " | //textarea | //img | //nav | //footer | //*[@hidden] | //*[@role='navigation' or @role='banner'"
+    " or @role='contentinfo' or @role='search' or @role='dialog' or @role='complementary']"
+)
+_HIDDEN = re.compile(r"display\s*:\s*none")
+_FURNITURE = re.compile(
+    r"(?:^|[\s_-])(?:nav|navbar|navbox|menu|sidebar|breadcrumbs?|footer|foot|toc|comments?|share|cookies?"
+    r"|banner|advert|ads?|related|editsection|reference|references|reflist|noprint|hatnote|ambox|catlinks"
+    r"|printfooter|headerlink|bookmark|siteSub|contentSub|jump|metadata)(?:$|[\s_-])"
+)
+_MAIN = "//article | //main | //*[@role='main']"
+_MARKDOWN = MarkdownConverter(
+    heading_style="ATX",
+    bullets="-",
+    strip=["a"],
+    escape_asterisks=False,
+    escape_underscores=False,
+    sub_symbol="<sub>",
+    sup_symbol="<sup>",
+    bs4_options="lxml",
+)
+
+
+def parse(data: bytes) -> Parsed:
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
+    try:
+        page = html.document_fromstring(decode(data).encode(), parser)
+    except etree.ParserError as error:
+        raise BadDocument("it holds no text") from error
+    if page.xpath("boolean(" + "/*" * (MAX_DEPTH + 1) + ")"):
+        raise BadDocument(f"its elements are nested more than {MAX_DEPTH} deep")
+
+    title = unwrap(page.findtext(".//title") or "")
+    _restore_formulas(page)
+    for element in _select(page, _NEVER_TEXT):
+        _drop(element)
+    _drop_furniture(page)
+    main = _main_text(page)
+    _drop_link_lists(main)
+    _unwrap_layout_tables(main)
+    markdown = _MARKDOWN.convert(html.tostring(main, encoding="unicode", with_tail=False))
+    return Parsed(clean(re.sub(r"\n{3,}", "\n\n", markdown).strip()) + "\n", clean(title))
+
+
+def _select(root: html.HtmlElement, path: str) -> list[html.HtmlElement]:
+    return list(root.xpath(path))
+
+
+def _size(element: html.HtmlElement) -> int:
+    return len("".join(element.text_content().split()))
+
+
+def _drop(element: html.HtmlElement) -> None:
+    if element.getparent() is not None:
+        element.drop_tree()
+
+
+def _restore_formulas(page: html.HtmlElement) -> None:
+    """Put back the LaTeX that MediaWiki, KaTeX and MathJax keep beside what they draw."""
+    for formula in _select(page, "//math | //script[starts-with(@type, 'math/tex')]"):
+        source = formula.findtext(".//annotation[@encoding='application/x-tex']") or formula.get("alttext")
+        latex = unwrap(source or formula.text_content())
+        latex = re.sub(r"^\{\\(?:display|text)style (.*)\}$", r"\1", latex).strip()
+        wrappers = _select(formula, "ancestor::*[contains(@class, 'mwe-math-element') or @class='katex']")
+        drawn = wrappers[0] if wrappers else formula
+        parent = drawn.getparent()
+        alone = parent is not None and parent.tag in ("dd", "p") and _size(parent) <= _size(drawn) + 1
+        tag, fence = ("p", "$$") if alone or formula.get("display") == "block" else ("span", "$")
+        drawn.clear(keep_tail=True)
+        drawn.tag, drawn.text = tag, f"{fence}{latex}{fence}" if latex else ""
+    for definition in _select(page, "//dl[not(dt)] | //dl[not(dt)]/dd"):  # MediaWiki's indentation
+        definition.tag = "div"
+
+
+def _drop_furniture(page: html.HtmlElement) -> None:
+    """A class name is only a hint: whatever holds much of the page's text is kept."""
+    limit = sum(map(_size, _select(page, "//p"))) / 3
+    for element in _select(page, "//body//*[@class or @id or @style][not(ancestor::pre)]"):
+        # A section's id is its heading's words, which say nothing about its role.
+        titled = element.tag == "section" or _select(
+            element, "ancestor-or-self::*[self::h1 or self::h2 or self::h3]"
+        )
+        names = f"{element.get('class', '')} {'' if titled else element.get('id', '')}"
+        suspect = _FURNITURE.search(names) or _HIDDEN.search(element.get("style", ""))
+        if suspect and sum(map(_size, _select(element, "descendant-or-self::p"))) <= limit:
+            _drop(element)
+
+
+def _main_text(page: html.HtmlElement) -> html.HtmlElement:
+    """The smallest element marked as the main text that does hold most of the text."""
+    most = 0.6 * _size(page)
+    return min(
+        (element for element in _select(page, _MAIN) if _size(element) > most), key=_size, default=page
+    )
+
+
+def _drop_link_lists(main: html.HtmlElement) -> None:
+    for block in reversed(_select(main, ".//*[self::ul or self::ol or self::div or self::header][.//a]")):
+        links = _select(block, ".//a[@href]")
+        linked = sum(map(_size, links))
+        if len(links) >= 3 and linked > 0.8 * _size(block) and not _select(block, "ancestor::td | .//p"):
+            _drop(block)
+
+
+def _unwrap_layout_tables(main: html.HtmlElement) -> None:
+    """In a table that only lays the page out, paragraphs stay paragraphs."""
+    for table in _select(main, ".//table[.//table or .//h1 or .//h2 or .//h3 or @role='presentation']"):
+        for part in _select(table, ". | ./tr | ./*/tr | ./tr/* | ./*/tr/* | ./thead | ./tbody"):
+            part.tag = "div"

@@ -1,0 +1,1 @@
+"""The rules for cards: cleaning, guards, candidates, clusters and the tree."""

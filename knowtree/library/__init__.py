@@ -1,0 +1,1 @@
+"""`KnowledgeBase`, the one facade that the command line and Python programs call."""

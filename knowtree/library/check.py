@@ -1,0 +1,55 @@
+"""Verify the store: its blobs, its quotes, and that the view is what the facts say."""
+
+from collections.abc import Iterator
+
+from knowtree.knowledge.clusters import choose_leaders
+from knowtree.shared.errors import StoreError
+from knowtree.shared.tree import Snapshot
+from knowtree.shared.types import Chunk, Relation, pair
+from knowtree.store import inventory, jobs, snapshot
+from knowtree.workers.context import Context
+
+
+def faults(context: Context) -> list[str]:
+    kb_id = context.base.id
+    found = context.database.faults()
+    with context.database.read() as transaction:
+        at_rest = not jobs.backlog(transaction, kb_id)
+        found += inventory.view_faults(transaction, kb_id, at_rest=at_rest)
+        found += _cluster_faults(snapshot.read(transaction, kb_id), at_rest=at_rest)
+        names, quotes = inventory.blob_names(transaction, kb_id), inventory.quotes(transaction, kb_id)
+
+    lost = set()
+    for name in names:
+        try:
+            context.blobs.get(name)
+        except StoreError as error:
+            lost.add(name)
+            found.append(str(error))
+    for (document, content), quoted in quotes.items():
+        if content not in lost:
+            text = _squeezed(
+                "".join(sentence.text for sentence in context.blobs.load(content, Chunk).sentences)
+            )
+            found += [
+                f"{document} does not hold the quote {quote!r}"
+                for quote in quoted
+                if not quote or _squeezed(quote) not in text
+            ]
+    return found
+
+
+def _cluster_faults(view: Snapshot, *, at_rest: bool) -> Iterator[str]:
+    rebuilt = choose_leaders(sorted(view.nodes, key=lambda id: view.nodes[id].rank), view.links)
+    for id, shown in view.nodes.items():
+        leader = view.nodes.get(shown.leader)
+        if leader is None or leader.leader != shown.leader:
+            yield f"{shown.key} follows something that leads no cluster"
+        elif id != shown.leader and view.links.get(pair(id, shown.leader)) is not Relation.SAME:
+            yield f"{shown.key} was merged into {leader.key} without a verdict"
+        elif at_rest and rebuilt[id] != shown.leader:
+            yield f"{shown.key} is not in the cluster that its verdicts give"
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())

@@ -1,0 +1,95 @@
+"""Decide which document an upload is, and store it as a version. It is durable before any work starts."""
+
+import json
+from itertools import count
+from pathlib import Path, PurePosixPath
+
+from knowtree.documents.formats import DECK
+from knowtree.library.sources import Upload
+from knowtree.shared.reports import Action, Stage
+from knowtree.store import bases, documents, jobs
+from knowtree.store.database import Transaction
+from knowtree.store.documents import DocumentRow
+from knowtree.workers.context import Context
+from knowtree.workers.merge import withdraw
+
+
+def submit(context: Context, upload: Upload) -> tuple[DocumentRow, Action]:
+    kb_id, source = context.base.id, context.blobs.put(upload.data)
+    extractor = context.models.identity("extract")
+    with context.database.write() as transaction:
+        bases.lock(transaction, kb_id)
+        document = _identify(transaction, kb_id, upload, source)
+        if document.wanted_id is not None:
+            wanted = documents.get_version(transaction, document.wanted_id)
+            # Naming a chat model asks for its cards. Forgetting to name one does not throw them away.
+            better = (
+                wanted.extractor != extractor
+                and not context.models.is_builtin("extract")
+                and upload.format != DECK
+            )
+            if (wanted.source, wanted.format) == (source, upload.format) and not better:
+                unfinished = jobs.exists(
+                    transaction, kb_id, wanted.id, jobs.WAITING, jobs.RUNNING, jobs.FAILED
+                )
+                jobs.retry(transaction, kb_id, [wanted.id])
+                return document, "retried" if unfinished else "unchanged"
+        version_id = documents.add_version(
+            transaction,
+            document.id,
+            source=source,
+            format=upload.format,
+            title=upload.title,
+            extractor=extractor,
+        )
+        documents.change(transaction, document.id, wanted_id=version_id)
+        if document.wanted_id != document.active_id:
+            withdraw(transaction, kb_id, [document.wanted_id])
+        jobs.add(transaction, kb_id, version_id, Stage.PARSE)
+    return document, "added" if document.wanted_id is None else "updated"
+
+
+def remove(context: Context, reference: str) -> DocumentRow:
+    with context.database.write() as transaction:
+        bases.lock(transaction, context.base.id)
+        document = documents.resolve(transaction, context.base.id, reference)
+        documents.change(transaction, document.id, wanted_id=None, active_id=None)
+        withdraw(transaction, context.base.id, [document.wanted_id, document.active_id])
+    return document
+
+
+def _identify(transaction: Transaction, kb_id: int, upload: Upload, source: str) -> DocumentRow:
+    """The document that was named; or the one from this file; or a namesake with this content; or a new one."""
+    origin = json.dumps([str(upload.path), upload.part])
+    if upload.named:
+        document = documents.by_name(transaction, kb_id, upload.name) or documents.create(
+            transaction, kb_id, upload.name, upload.name
+        )
+    elif known := _from_this_file(documents.by_origin(transaction, kb_id, origin), upload):
+        return known
+    elif copy := documents.by_content(transaction, kb_id, upload.name, source):
+        # A moved file carries the document with it. A copy that is edited later must not replace the original.
+        if copy.origin and Path(json.loads(copy.origin)[0]).exists():
+            return copy
+        document = copy
+    else:
+        document = _under_a_free_name(transaction, kb_id, upload.name)
+    documents.change(transaction, document.id, origin=origin)
+    return document
+
+
+def _from_this_file(found: list[DocumentRow], upload: Upload) -> DocumentRow | None:
+    """A file added with its folder one day and alone the next is still one document."""
+    base_name = PurePosixPath(upload.name).name
+    exact = (row for row in found if row.given_name == upload.name)
+    alike = (row for row in found if row.wanted_id and PurePosixPath(row.given_name).name == base_name)
+    return next(exact, None) or next(alike, None)
+
+
+def _under_a_free_name(transaction: Transaction, kb_id: int, given: str) -> DocumentRow:
+    suffix = PurePosixPath(given).suffix if PurePosixPath(given).suffix[1:].isalpha() else ""
+    numbers = count(max(2, documents.namesakes(transaction, kb_id, given)))
+    name = given
+    while (holder := documents.by_name(transaction, kb_id, name)) and holder.wanted_id is not None:
+        name = f"{given.removesuffix(suffix)} ({next(numbers)}){suffix}"
+    return holder or documents.create(transaction, kb_id, name, given)

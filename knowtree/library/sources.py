@@ -1,0 +1,143 @@
+"""Find the documents in what the user points at."""
+
+import os
+import stat
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from knowtree.documents import formats
+from knowtree.documents.parsed import Parsed
+from knowtree.shared.errors import BadDocument, UsageError
+from knowtree.shared.reports import Refusal
+from knowtree.shared.text import clean, shorten, unwrap
+
+MAX_NAME = 300
+COLLECTION = ".jsonl"
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    title: str
+    """Used if the document has none of its own."""
+    format: str
+    data: bytes
+    path: Path
+    part: str = ""
+    """Which record it is, for a file that holds many."""
+    named: bool = False
+    """The user chose the name, and so means the document that has it."""
+
+
+def documents_at(path: Path, name: str | None, home: Path) -> Iterator[Upload | Refusal]:
+    if not path.is_dir():
+        yield from _documents_in(path, name or _printable(path.name), named=name is not None)
+        return
+    unlisted: list[OSError] = []
+    files = list(_walk(path, home, unlisted))
+    yield from (Refusal(_printable(str(error.filename)), _cause(error)) for error in unlisted)
+    if not files and not unlisted:
+        yield Refusal(_printable(str(path)), "the folder holds no files")
+    for file in files:
+        under = PurePosixPath(Path(os.path.abspath(path)).name, *file.relative_to(path).parts)  # noqa: PTH100 - links keep their name
+        yield from _documents_in(file, _printable(str(under)), named=False)
+
+
+def deck_at(path: Path, name: str | None) -> Upload | Refusal:
+    from knowtree.documents.records import deck
+
+    chosen = name or _printable(path.name)
+    try:
+        data = read_file(path)
+        if path.suffix.lower() != COLLECTION:
+            raise BadDocument('cards are imported from a .jsonl file of {"question", "answer"}')
+        deck(data, "")
+    except BadDocument as error:
+        return Refusal(_printable(path.name), str(error))
+    return Upload(chosen, _stem(chosen), formats.DECK, data, path.resolve(), named=name is not None)
+
+
+def parsed(path: Path) -> Parsed:
+    try:
+        return formats.parse(read_file(path), formats.format_of(path.name))
+    except BadDocument as error:
+        raise BadDocument(f"{_printable(path.name)}: {error}") from error
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        found = path.stat()
+        if not stat.S_ISREG(found.st_mode):
+            raise BadDocument("it is not a regular file")
+        if found.st_size > formats.MAX_BYTES:
+            raise BadDocument(f"it is larger than {formats.MAX_BYTES // 2**20} MB")
+        data = path.read_bytes()
+    except OSError as error:
+        raise BadDocument(_cause(error)) from error
+    if not data.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):  # white space and byte-order marks
+        raise BadDocument("it is empty")
+    return data
+
+
+def checked_name(name: str, what: str) -> str:
+    if not name.strip() or name != _printable(name) or len(name) > MAX_NAME:
+        raise UsageError(f"{what} needs 1 to {MAX_NAME} printable characters, with no spaces around them")
+    return name
+
+
+def _walk(folder: Path, home: Path, unlisted: list[OSError]) -> Iterator[Path]:
+    """Every file but hidden ones and Knowtree's own. A folder that is linked to twice is read once."""
+    seen = {home.resolve()} - {folder.resolve()}
+    for parent, folders, names in os.walk(folder, onerror=unlisted.append, followlinks=True):
+        if (real := Path(parent).resolve()) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        yield from (
+            Path(parent, name)
+            for name in sorted(names)
+            if not name.startswith((".", "~$")) and name not in ("Thumbs.db", "desktop.ini")
+        )
+
+
+def _documents_in(path: Path, name: str, *, named: bool) -> Iterator[Upload | Refusal]:
+    try:
+        if path.suffix.lower() == COLLECTION:
+            yield from _records(path, name)
+        else:
+            format = formats.format_of(path.name) if path.exists() else ""
+            yield Upload(name, _stem(name), format, read_file(path), path.resolve(), named=named)
+    except BadDocument as error:
+        yield Refusal(name, str(error))
+
+
+def _records(path: Path, file_name: str) -> Iterator[Upload | Refusal]:
+    from knowtree.documents.records import DocumentRecord, read
+
+    seen, origin = Counter[str](), path.resolve()
+    for number, record in read(read_file(path), DocumentRecord):
+        if isinstance(record, BadDocument):
+            yield Refusal(file_name, str(record))
+            continue
+        name = shorten(record.id or record.title or f"{file_name}:{number}", MAX_NAME)
+        text = f"# {record.title}\n\n{record.text}\n" if record.title else f"{record.text}\n"
+        seen[name] += 1
+        yield Upload(
+            name, record.title or name, "markdown", text.encode("utf-8-sig"), origin, f"{name}#{seen[name]}"
+        )
+
+
+def _printable(name: str) -> str:
+    return unwrap(clean(name.encode(errors="replace").decode()))
+
+
+def _stem(name: str) -> str:
+    path = PurePosixPath(name)
+    return path.stem if path.suffix.lower() in (*formats.FORMATS, COLLECTION) else path.name or name
+
+
+def _cause(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()

@@ -1,0 +1,1 @@
+"""Whatever embeds, extracts or judges: a chat server or the built-in models."""

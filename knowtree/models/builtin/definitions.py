@@ -1,0 +1,138 @@
+"""Cards whose question needs no choosing: a definition, a labelled value or a table's row."""
+
+import re
+from collections.abc import Iterator
+
+from knowtree.documents.sentences import cells
+from knowtree.models.builtin.blanks import Vocabulary, normal
+from knowtree.models.builtin.cues import CUES
+from knowtree.models.builtin.statements import Statement
+from knowtree.shared.languages import FUNCTION_WORDS
+from knowtree.shared.markup import Reading
+from knowtree.shared.text import BLANK, MATH, SENTENCE_END, count_words, has_han, mask
+from knowtree.shared.types import Sentence
+
+MAX_ANSWER_WORDS = 25
+MAX_COLUMNS = 5  # a wider table is data to look up, not to learn
+
+_OPINION = re.compile(
+    r"\b(?:good|great|bad|nice|useful|popular|important|common|key|big|huge|little|bit|lot|easy|hard|difficult|natural"
+    r"|reasonable|example|choice|case|same|only|strong|simple|first|most|best|problem|result|reason)\b|很|非常|重要|不错|问题|例子|选择"
+)
+_LABEL = re.compile(r"(?P<label>[^:：,，。.;；]{2,40}?) ?(?:: |：| [–—] )(?P<value>.+)")
+_NOT_A_LABEL = re.compile(
+    r"(?:note|notes|tip|hint|warning|caution|important|examples?|step \w+|sources?|author|date|see|todo|q|a|question|answer|fig\w* .*|table .*"
+    r"|注|注意|提示|警告|说明|例|例如|示例|来源|作者|图注|单位|问|答|原标题|日期|编辑)",
+    re.IGNORECASE,
+)
+
+
+def definition(statement: Statement, vocabulary: Vocabulary) -> tuple[str, str] | None:
+    cues = CUES[statement.language]
+    found = cues.definition.fullmatch(statement.text)
+    if found is None or statement.follows:
+        return None
+    term, verb, meaning = found["term"].strip(), found["verb"], found["meaning"].rstrip(".。").lstrip("，：")
+    if (
+        not 3 <= count_words(meaning) <= MAX_ANSWER_WORDS
+        or cues.chatty.search(term)
+        or meaning.endswith("$$")
+    ):
+        return None
+    explicit = not re.fullmatch("is|are|就?是|ist|sind|est|es|son", verb)
+    if not _is_term(statement, found, vocabulary, explicit=explicit) or (
+        not explicit and _OPINION.search(meaning[:25])
+    ):
+        return None
+    inside = [word for word in statement.words if found.start("term") <= word.start < found.end("term")]
+    if (
+        found.start("term") == 0
+        and term.split(" ")[0].istitle()
+        and _is_ordinary(term.split(" ")[0], inside[0].tag, statement, vocabulary)
+    ):
+        term = term[0].lower() + term[1:]
+    if statement.language == "en":
+        verb = "are" if verb.startswith("are") or verb == "refer to" else "is"
+        if re.search(r"\bwho\b|\(born", statement.text) and inside[0].tag == "P":
+            return f"Who {verb} {term}?", meaning
+    return cues.question.format(verb=verb, term=term), meaning
+
+
+def _is_ordinary(word: str, tag: str, statement: Statement, vocabulary: Vocabulary) -> bool:
+    """Whether a word has its capital only because it opens the sentence."""
+    if word.lower() in FUNCTION_WORDS.get(statement.language, ()):
+        return True
+    return statement.language == "en" and (tag != "P" or word.lower() in vocabulary.lower_case)
+
+
+def _is_term(statement: Statement, found: re.Match[str], vocabulary: Vocabulary, *, explicit: bool) -> bool:
+    """ "The result is a vector" defines nothing; "A tensor is an array" does."""
+    words = [word for word in statement.words if found.start("term") <= word.start < found.end("term")]
+    article = len(words) > 1 and words[0].text.lower() in FUNCTION_WORDS.get(statement.language, ())
+    core = words[1:] if article and statement.language != "zh" else words
+    if not core or any(word.text.lower() in FUNCTION_WORDS.get(statement.language, ()) for word in core):
+        return False
+    if normal(found["term"]) in vocabulary.marked:
+        return True
+    if statement.language not in ("en", "zh"):
+        return True
+    if any(word.tag not in ("NPAG" if statement.language == "en" else "NPAV") for word in core):
+        return False
+    generic = not article or words[0].text.lower() in ("a", "an")
+    is_name = all(word.tag == "P" for word in core) and len(core) > 1
+    return explicit or (
+        generic and not is_name and not found["meaning"].startswith("the ") and core[-1].tag in "NPG"
+    )
+
+
+def labelled(reading: Reading, sentence: Sentence, language: str) -> tuple[str, str] | None:
+    """A line of a glossary or a data sheet, in any language: "Supply voltage: 5 V"."""
+    found = _LABEL.fullmatch(mask(reading.text, MATH))
+    if found is None or not sentence.opens or _NOT_A_LABEL.fullmatch(found["label"]):
+        return None
+    label, value = reading.text[: found.end("label")], reading.text[found.start("value") :].rstrip(".。;；")
+    bold = any(start == 0 and abs(end - len(label)) <= 1 for start, end in reading.emphasis)
+    figure = bool(re.match(r"[-(约]?\d", value)) and not SENTENCE_END.search(reading.text)
+    cues = CUES[language]
+    if (
+        not (bold or figure)
+        or re.search(r"\d$|^\d", label)
+        or count_words(label) > 6
+        or re.search("[:：]|//", found["value"])
+    ):
+        return None
+    if (
+        not 0 < count_words(value) <= MAX_ANSWER_WORDS
+        or cues.leaning.search(value)
+        or cues.narration.search(value)
+    ):
+        return None
+    return f"{label}{'：' if has_han(label) else ': '}{BLANK}", value
+
+
+def row_cards(row: Sentence, title: str) -> Iterator[tuple[str, str]]:
+    """The first cell says what the row is about, and each other cell is asked for by its column."""
+    key, *values = cells(row.text)
+    if (
+        not key
+        or not 2 <= len(row.columns) <= MAX_COLUMNS
+        or len(values) != len(row.columns) - 1
+        or count_words(key) > 12
+    ):
+        return
+    colon, comma = ("：", "，") if has_han(row.text) else (": ", " — ")
+    for column, value in zip(row.columns[1:], values, strict=True):
+        if (
+            not 0 < count_words(value) <= MAX_ANSWER_WORDS
+            or normal(value) == normal(key)
+            or "/" in value[:8]
+            and "." in value
+        ):
+            continue
+        if column and row.columns[0]:
+            yield f"{row.columns[0]}{colon}{key}{comma}{column}{colon}{BLANK}", value
+        elif column or len(values) == 1:
+            yield (
+                f"{key if column else row.columns[0] or title}{comma}{column or key.lstrip('• ')}{colon}{BLANK}",
+                value,
+            )

@@ -1,0 +1,188 @@
+"""The built-in judge. The embedding says where to look, and the words decide.
+
+Where English words neither match nor rule a match out, an entailment model has the last say.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from knowtree.knowledge.guards import is_yes_or_no, overrule
+from knowtree.knowledge.quantities import quantities
+from knowtree.knowledge.terms import terms
+from knowtree.models.builtin.contrasts import opposed, sounds_like
+from knowtree.models.builtin.likeness import Cosine, Match, match
+from knowtree.models.builtin.wording import wording
+from knowtree.models.builtin.words import commonness
+from knowtree.shared.languages import detect
+from knowtree.shared.text import count_words, has_han
+from knowtree.shared.types import Candidate, Kind, Node, Relation
+
+# Cosines
+WORTH_A_LOOK = 0.6
+PARAPHRASE = 0.8
+CLOSE_PARAPHRASE = 0.88
+RELATED = 0.72
+RELATED_BY_TERM = 0.5
+SAME_TOPIC = 0.7
+# How sure the entailment model must be, by how well the words match
+ENTAILED = {Match.CLOSE: 0.5, Match.LOOSE: 0.85}
+
+_YES_OR_NO_QUESTION = re.compile(
+    r"^(?:is|are|was|were|do|does|did|can|may|must|should|will|has|have) |吗|[是能]否", re.I
+)
+_PLACES = {"in", "on", "under", "behind", "near", "to", "from"}
+_ASKS_FOR = {
+    "time": r"\bwhen\b(?!.*,)|\b(?:what|which) (?:year|date|day|time)|何时|什么时候|哪一?[年天]",
+    "place": r"\bwhere\b|哪里|哪儿|何处",
+    "person": r"^\W*who|\bwhom\b|谁",
+    "reason": r"\bwhy\b|为什么|为何|原因",
+}
+
+
+@dataclass(frozen=True)
+class BuiltinJudge:
+    """Within this class `same` means the same but for numbers, units and negation, which the guards check."""
+
+    cosine: Cosine
+    entailed: Callable[[str, str], float]
+
+    def judge(self, candidates: Sequence[Candidate]) -> list[Relation]:
+        return [overrule(candidate.a, candidate.b, self._relate(candidate)) for candidate in candidates]
+
+    def _relate(self, candidate: Candidate) -> Relation:
+        a, b = sorted((candidate.a, candidate.b), key=lambda node: node.key)  # one verdict for both orders
+        if a.kind is Kind.TOPIC:
+            alike = candidate.similarity >= SAME_TOPIC
+            same = alike and match(wording(a.question), wording(b.question), self.cosine) is Match.FULL
+            return Relation.SAME if same else Relation.NONE
+        if candidate.similarity >= WORTH_A_LOOK or a.question.casefold() == b.question.casefold():
+            cloze = a.is_cloze or b.is_cloze
+            if found := self._compare_clozes(a, b, candidate.similarity) if cloze else self._compare(a, b):
+                return found
+        return Relation.RELATED if _related(candidate) else Relation.NONE
+
+    def _compare_clozes(self, a: Node, b: Node, similarity: float) -> Relation | None:
+        """Two blanks in one statement are one knowledge point, wherever the blanks are."""
+        ours, theirs = wording(a.statement), wording(b.statement)
+        if similarity >= CLOSE_PARAPHRASE or ours.content.keys() == theirs.content.keys():
+            found = match(ours, theirs, self.cosine)
+            reworded = (
+                found is Match.CLOSE
+                and _english(a, b)
+                and self.entailed(a.statement, b.statement) >= ENTAILED[Match.LOOSE]
+            )
+            if found is Match.FULL or reworded:
+                return Relation.SAME
+        one_question = a.is_cloze and b.is_cloze and wording(a.question).words == wording(b.question).words
+        return self._compare(a, b) if one_question else None
+
+    def _compare(self, a: Node, b: Node) -> Relation | None:
+        kinds = [
+            {kind for kind, cue in _ASKS_FOR.items() if re.search(cue, card.question, re.I)}
+            for card in (a, b)
+        ]
+        if (all(kinds) and not kinds[0] & kinds[1]) or not self._ask_the_same(a, b):
+            return None
+        # Unless the answers agree they cannot vouch for the questions, which must then match more closely.
+        asked = match(wording(a.question), wording(b.question), self.cosine)
+        if not self._answers_agree(a, b):
+            sure = asked is Match.FULL and kinds[0] == kinds[1] and _same_order(a.question, b.question)
+            return Relation.CONFLICT if sure and _answers_exclude(a, b) else Relation.RELATED
+        if overrule(a, b, Relation.SAME) is Relation.CONFLICT and asked is not Match.FULL:
+            dimensions = [{quantity.dimension for quantity in quantities(card.answer)} for card in (a, b)]
+            sure = dimensions[0] == dimensions[1] and self.cosine(a.question, b.question) >= PARAPHRASE
+            return Relation.SAME if sure else Relation.RELATED
+        return Relation.SAME
+
+    def _ask_the_same(self, a: Node, b: Node) -> bool:
+        found = match(
+            wording(a.question), wording(b.question), self.cosine, (wording(a.answer), wording(b.answer))
+        )
+        if found in (Match.NO, Match.FULL):
+            return found is Match.FULL
+        similarity = self.cosine(a.question, b.question)
+        if _english(a, b):
+            alike = similarity >= RELATED
+            return (
+                alike and self.entailed(a.statement, replace(b, answer=a.answer).statement) >= ENTAILED[found]
+            )
+        return found is Match.CLOSE and similarity >= PARAPHRASE
+
+    def _answers_agree(self, a: Node, b: Node) -> bool:
+        if (
+            is_yes_or_no(a.answer) and is_yes_or_no(b.answer) and count_words(f"{a.answer} {b.answer}") <= 8
+        ) or sounds_like(a.answer, b.answer):
+            return True
+        ours, theirs = wording(a.answer), wording(b.answer)
+        figures = [bool(quantities(card.answer)) for card in (a, b)]
+        if not (ours.content or theirs.content or ours.formulas or any(figures)):
+            return ours.words == theirs.words and (bool(ours.words) or a.answer == b.answer)
+        if (
+            not any(figures)
+            and ours.words[1:] == theirs.words[1:]
+            and len({*ours.words[:1], *theirs.words[:1]} & _PLACES) == 2
+        ):
+            return False
+        if figures[0] != figures[1] and not (ours.content and theirs.content):
+            return False
+        if ours.content and theirs.content and ours.chinese != theirs.chinese and not any(figures):
+            # Two cities of one country lie close, so a translation must lie closer.
+            vetoed = ours.formulas != theirs.formulas or opposed(ours.text, theirs.text)
+            bare = (re.sub(r"^(?:the|an?|in) ", "", card.answer, flags=re.I) for card in (a, b))
+            return not vetoed and self.cosine(*bare) >= CLOSE_PARAPHRASE
+        found = match(ours, theirs, self.cosine, (wording(a.question), wording(b.question)))
+        if found in (Match.NO, Match.FULL) or (found is Match.CLOSE and all(figures)):
+            return found is not Match.NO
+        if _english(a, b):
+            return self.entailed(a.statement, replace(a, answer=b.answer).statement) >= ENTAILED[Match.LOOSE]
+        phrases = min(len(ours.content), len(theirs.content)) > 1
+        return found is Match.CLOSE and phrases and self.cosine(a.answer, b.answer) >= CLOSE_PARAPHRASE
+
+
+def _english(a: Node, b: Node) -> bool:
+    return all(detect(card.statement) == "en" and not has_han(card.statement) for card in (a, b))
+
+
+def _same_order(a: str, b: str) -> bool:
+    """ "Who succeeded Nixon?" is not "Whom did Nixon succeed?"."""
+    ours, theirs = wording(a).content, wording(b).content
+    return [word for word in ours if word in theirs] == [word for word in theirs if word in ours]
+
+
+def _answers_exclude(a: Node, b: Node) -> bool:
+    """Opposites, or two different names, figures or formulas where one is asked for."""
+    ours, theirs = wording(a.answer), wording(b.answer)
+    short = max(count_words(a.answer), count_words(b.answer)) <= 6
+    if _YES_OR_NO_QUESTION.search(a.question) or (short and quantities(a.answer) and quantities(b.answer)):
+        return overrule(a, b, Relation.SAME) is Relation.CONFLICT or opposed(ours.text, theirs.text)
+    if opposed(ours.text, theirs.text):
+        return short or len(ours.content.keys() ^ theirs.content.keys()) <= 2
+    if not short or ours.chinese != theirs.chinese or a.answer in b.answer or b.answer in a.answer:
+        return False
+    if ours.formulas and theirs.formulas:
+        return not (ours.content or theirs.content) and a.question == b.question
+    return bool(ours.names - set(theirs.words) and theirs.names - set(ours.words))
+
+
+def _related(candidate: Candidate) -> bool:
+    """Alike and about one specific thing, or less alike but one's answer is the other's subject."""
+    a, b = candidate.a, candidate.b
+    if candidate.similarity < RELATED_BY_TERM:
+        return False
+    if has_han(a.statement) != has_han(b.statement):
+        return candidate.similarity >= RELATED + 0.03
+    if _explains(a, b) or _explains(b, a):
+        return True
+    if candidate.similarity < RELATED:
+        return False
+    ours, theirs = wording(a.statement).content, wording(b.statement).content
+    return any(commonness(ours[word]) < 4.6 for word in ours.keys() & theirs.keys())
+
+
+def _explains(a: Node, b: Node) -> bool:
+    term = re.sub(r"[(（].*", "", a.answer)
+    if count_words(term) > 5 or not terms(term) or not terms(term) <= terms(b.statement):
+        return False
+    words = wording(term).content
+    return len(words) > 1 or any(commonness(word) < 4 for word in words.values())

@@ -1,0 +1,216 @@
+"""Find the part of a sentence that is true, and makes sense, away from its neighbours."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from knowtree.models.builtin.cues import CUES
+from knowtree.models.builtin.words import FORMULA, NAME, NOUN, VERB, Word, tagged
+from knowtree.shared.markup import Reading
+from knowtree.shared.text import CODE, MATH, SENTENCE_END, count_words, mask
+
+MIN_WORDS, MAX_WORDS = 4, 45
+
+_ROLE = re.compile(r":\w+:")
+_MARKUP = re.compile(
+    r"https?://|www\.|\w@\w|[*|{}\\<>#~\ufffd\x80-\x9f]|___|\.\.\.|…|\]\(|\[\w*\]|[?？]|^\W*$|\b[^\W\daAI] [^\W\d] [^\W\d]\b"
+)
+_PAIRS = ("()", "（）", "[]", "“”", "「」", "《》")
+_CROSS_REFERENCE = re.compile(
+    r" ?[(（][^()（）]*(?::\w+:|\b(?:see|Fig|Figure|Table|Section|et al)\b|[见如]图|参见|详见)[^()（）]*[)）]"
+)
+_POINTER = re.compile(r"\b(?:this|these|such)\b|[这该]", re.IGNORECASE)
+# "Such X that …" says for itself which X it means.
+_RESTRICTED = re.compile(
+    r"(?:such|these) (?:\w+ ){1,3}(?:that|which) |这[些种类][^，]{8,}的[^，]{1,6}称为", re.IGNORECASE
+)
+_ENGLISH_PRONOUNS = {"it", "its", "they", "their", "them", "he", "his", "him", "she", "her"}
+_EMPTY_IT = re.compile(r"it (?:is|can be|may be|becomes) (?:\w+ ){1,3}(?:to|that)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    language: str
+    emphasis: tuple[tuple[int, int], ...]
+    follows: bool
+    """It opened with "thus" or the like."""
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return tagged(self.text, self.language)
+
+    @cached_property
+    def prose(self) -> str:
+        """The text with formulas and code blanked out between their marks, so that no cue matches in them."""
+        hidden = re.sub(f"{MATH.pattern}|{CODE.pattern}", lambda m: f"${'0' * (len(m[0]) - 2)}$", self.text)
+        return mask(hidden, _ROLE, "#")
+
+    @property
+    def leads_to_formula(self) -> bool:
+        return self.text.endswith("$$")
+
+    @property
+    def doubt(self) -> float:
+        """How much better its blank must be, for the sentence to be worth a card."""
+        chatty = len(set(CUES[self.language].chatty.findall(self.prose.lower())))
+        length = max(0.0, count_words(self.text) - 28) / 12
+        return 0.6 * min(chatty, 3) + 0.8 * self.follows + length + 0.7 * self.bare_symbols
+
+    @property
+    def bare_symbols(self) -> int:
+        """Symbols used without a noun to say what they stand for."""
+        named: set[str] = set()
+        bare: set[str] = set()
+        for before, word in zip([None, *self.words], self.words, strict=False):
+            if (
+                word.tag == FORMULA
+                and word.text[0] == "$"
+                and word.text[1] != "$"
+                and re.search("[A-Za-z]", word.text)
+            ):
+                (named if before and before.tag in (NOUN, NAME) else bare).add(word.text)
+        return len(bare - named)
+
+
+def standalone(reading: Reading, language: str) -> Iterator[Statement]:
+    """The whole sentence if it stands alone, and then those of its first clauses that do."""
+    whole = _without_openers(_without_cross_references(reading), language)
+    finished = SENTENCE_END.search(whole.text) or whole.leads_to_formula
+    if finished and not CUES[language].narration.match(whole.prose):
+        yield from filter(_stands_alone, _parts(whole))
+
+
+def names_something(reading: Reading, language: str) -> Statement | None:
+    """A sentence such as "This is called X": it leans on its context, but is too useful to lose."""
+    cues = CUES[language]
+    whole = _without_openers(_without_cross_references(reading), language)
+    if (
+        len(cues.leaning.findall(whole.prose)) != 1
+        or not _POINTER.search(whole.prose)
+        or not _is_clean(whole)
+    ):
+        return None
+    names = (
+        word for word in whole.words if cues.naming.search(whole.prose, max(0, word.start - 40), word.start)
+    )
+    first = next(names, None)
+    if first is None:
+        return None
+    return replace(
+        whole, emphasis=tuple(span for span in whole.emphasis if span[0] >= first.start), follows=False
+    )
+
+
+def says_what_it_names(naming: Statement) -> bool:
+    """Whether "this" points into the sentence itself: at its first clause, or at a clause that follows."""
+    pointer = _POINTER.search(naming.prose)
+    assert pointer is not None
+    lead = naming.text[: pointer.start()].rstrip()
+    has_clause = count_words(lead) >= 8 and lead.endswith((",", "，", "and", "calling", "call"))
+    return (has_clause or bool(_RESTRICTED.match(naming.text, pointer.start()))) and not _has_loose_pronoun(
+        naming
+    )
+
+
+def after(previous: Reading, naming: Statement) -> Statement | None:
+    """The naming sentence behind the one that it points at, if that one stands alone, whole."""
+    before = next(standalone(previous, naming.language), None)
+    if (
+        before is None
+        or before.text[-12:] != previous.text[-12:]
+        or count_words(before.text + naming.text) > MAX_WORDS
+    ):
+        return None
+    lead = before.text + ("" if naming.language == "zh" else " ")
+    emphasis = tuple((start + len(lead), end + len(lead)) for start, end in naming.emphasis)
+    return replace(naming, text=lead + naming.text, emphasis=emphasis)
+
+
+def _without_cross_references(reading: Reading) -> Reading:
+    text, emphasis = reading.text, reading.emphasis
+    for found in reversed(list(_CROSS_REFERENCE.finditer(mask(text, MATH)))):
+        start, end = found.span()
+        text = text[:start] + text[end:]
+        emphasis = tuple(
+            (a, b) if b <= start else (a - end + start, b - end + start)
+            for a, b in emphasis
+            if b <= start or a >= end
+        )
+    return Reading(text, emphasis)
+
+
+def _without_openers(reading: Reading, language: str) -> Statement:
+    cues, text, follows = CUES[language], reading.text.lstrip(), False
+    while found := cues.opener.match(text) or cues.consequence.match(text):
+        follows |= found.re is cues.consequence
+        text = text[found.end() :]
+    cut = len(reading.text) - len(text)
+    if cut and text.split(" ")[0].islower():
+        text = text[0].upper()[0] + text[1:]
+    emphasis = tuple((start - cut, end - cut) for start, end in reading.emphasis if start >= cut)
+    return Statement(text, language, emphasis, follows)
+
+
+def _parts(whole: Statement) -> Iterator[Statement]:
+    """The whole, then ever shorter openings of it."""
+    yield whole
+    cues = CUES[whole.language]
+    for found in reversed(list(cues.aside.finditer(whole.prose))):
+        head = whole.text[: found.start()].rstrip()
+        emphasis = tuple(span for span in whole.emphasis if span[1] <= len(head))
+        part = Statement(
+            head + ("。" if whole.language == "zh" else "."), whole.language, emphasis, whole.follows
+        )
+        main_clause = head.rfind(", ") if re.match(r"(?:In|If|When|For|To|With|Given|As) ", head) else -1
+        if not cues.unfinished.search(head) and any(
+            word.tag == VERB and word.start > main_clause for word in part.words
+        ):
+            yield part
+
+
+def _stands_alone(statement: Statement) -> bool:
+    leans = CUES[statement.language].leaning.search(statement.prose)
+    return not leans and _is_clean(statement) and not _has_loose_pronoun(statement)
+
+
+def _is_clean(statement: Statement) -> bool:
+    """A whole sentence of prose about its subject, of a length to learn."""
+    prose, cues = statement.prose, CUES[statement.language]
+    if not MIN_WORDS <= count_words(statement.text) <= MAX_WORDS or _MARKUP.search(prose):
+        return False
+    starts_midway = prose[0] in ",.;:，。；、)）" or (
+        statement.language != "zh" and prose.split(" ")[0].islower()
+    )
+    if (
+        starts_midway
+        or prose.count('"') % 2
+        or any(prose.count(left) != prose.count(right) for left, right in _PAIRS)
+    ):
+        return False
+    return not cues.narration.search(prose) and prose[0] not in '"“「(（' and statement.bare_symbols <= 2
+
+
+def _has_loose_pronoun(statement: Statement) -> bool:
+    """A pronoun is safe only after a clause of this sentence that names something."""
+    words = statement.words
+    for n, word in enumerate(words):
+        before = [other.tag for other in words[:n]]
+        if statement.language == "zh":
+            if re.fullmatch("[它他她]们?|其|其中", word.text) and not (
+                VERB in before and {NOUN, NAME} & set(before)
+            ):
+                return True
+            if word.text in ("他", "她", "他们") and NAME not in before:
+                return True
+        elif (
+            statement.language == "en" and word.text.lower() in _ENGLISH_PRONOUNS and not word.text.isupper()
+        ):
+            if _EMPTY_IT.match(statement.text, word.start):
+                continue
+            personal = word.text.lower()[0] in "hs"
+            subject_first = {NOUN, NAME} & set(before[: before.index(VERB)]) if VERB in before else set()
+            if not subject_first or (personal and NAME not in subject_first):
+                return True
+    return False

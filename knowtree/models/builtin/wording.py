@@ -1,0 +1,95 @@
+"""A text taken apart into what the built-in judge compares."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from knowtree.knowledge.quantities import without_quantities
+from knowtree.knowledge.terms import stem
+from knowtree.models.builtin.words import NAME, NOUN, tagged
+from knowtree.shared.languages import FUNCTION_WORDS
+from knowtree.shared.text import BLANK, MATH, has_han
+
+_GLUE = frozenset(
+    FUNCTION_WORDS["en"]
+    | FUNCTION_WORDS["zh"]
+    | {
+        stem(word)
+        for word in """use need require call name term known refer mean define definition kind type sort happen occur take
+        place located situated lie found get make give go come state tell describe explain exactly approximately roughly
+        around nearly main mainly primary usually typically normally generally value amount number total yes true false
+        never don doesn isn aren didn won stand point short abbreviation way reason purpose
+        约 大约 左右 大概 主要 叫 叫做 称为 指 指的是 位于 处于 名字 名称 内 之内 以内 哪一年 哪年 座 条 哪座 哪条 共 一共
+        总共 含义 定义 意思 原因 发生 是的 否 不能 不会 不可以 具有 采用 使用 利用 变得 会 多长时间 多大 地方 一次""".split()
+    }
+)
+_HOW_MANY = re.compile(
+    r"(?:多少|几)个?(?:[天年月日岁米度元次人种]|小时|分钟|公里|千米)?|(?<=[Hh]ow many )(?:days|years|months|hours)"
+)
+_WHICH = {"what", "which", "much", "many", "什么", "哪个", "哪种", "座", "哪座", "哪条", "条"}
+_UNCOUNTED = {"a", "an", "the", ",", "，", ".", "。", "?", "？"}
+
+
+@dataclass(frozen=True)
+class Wording:
+    text: str
+    """Without its numbers, units and formulas."""
+    words: tuple[str, ...]
+    """Every word, stemmed, in order."""
+    content: dict[str, str]
+    """The stem and the spelling of each word that carries meaning."""
+    names: frozenset[str]
+    formulas: tuple[str, ...]
+    asks_for: str | None
+    """The "city" of "Which city…?", which "Where…?" leaves unsaid."""
+
+    @property
+    def chinese(self) -> bool:
+        return has_han(self.text)
+
+
+@lru_cache(maxsize=5000)
+def wording(text: str) -> Wording:
+    formulas = tuple(
+        re.sub(r"\\(?:math\w+|text\w*|left|right|operatorname)|\\[,;! ]|[\s{}$]|[.,]\$", "", f)
+        for f in MATH.findall(text)
+    )
+    prose = without_quantities(MATH.sub(" ", text).replace(BLANK, " ")).replace("-", " ")
+    prose = re.sub(r"['’](?:s|t)\b", "", prose.lower() if prose.isupper() and " " in prose.strip() else prose)
+    prose = _HOW_MANY.sub(" ", prose)
+    language = "zh" if has_han(prose) else "en"
+    words = tagged(prose, language)
+    # A lone capital letter is a label, as in vitamin A, though "a" is an article.
+    labels = {
+        n
+        for n, word in enumerate(words)
+        if re.fullmatch("[A-Z]", word.text) and (n or language == "zh" or word.text not in "AI")
+    }
+    stems = [word.text if n in labels else stem(word.text) for n, word in enumerate(words)]
+    content = {
+        s: w.text
+        for s, w in zip(stems, words, strict=True)
+        if re.search(r"\w|[+#]", s) and s not in _GLUE and w.text.lower() not in _GLUE
+    }
+    names = {
+        s
+        for n, (s, w) in enumerate(zip(stems, words, strict=True))
+        if s in content and (n in labels or _is_name(w.text, w.tag, n, language))
+    }
+    nouns = {
+        s
+        for s, word in zip(stems, words, strict=True)
+        if word.tag == NOUN or (language == "zh" and word.tag == NAME)
+    }
+    asks_for = next((s for before, s in pairwise(stems) if before in _WHICH and s in nouns), None)
+    names -= {asks_for}
+    return Wording(
+        prose, tuple(s for s in stems if s not in _UNCOUNTED), content, frozenset(names), formulas, asks_for
+    )
+
+
+def _is_name(word: str, tag: str, position: int, language: str) -> bool:
+    if language == "zh":
+        return word.isascii() or (tag == NAME and len(word) > 1)
+    return not word.islower() and (position > 0 or tag == NAME)

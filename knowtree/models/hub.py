@@ -1,0 +1,27 @@
+"""Load a public model. That takes seconds, so it happens on first use."""
+
+import os
+from typing import Any, Literal
+
+from knowtree.shared.errors import ModelUnavailable
+from knowtree.shared.text import shorten, unwrap
+
+
+def load(kind: Literal["SentenceTransformer", "CrossEncoder"], name: str) -> Any:
+    """`name` is a model on the Hugging Face hub, or a folder."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    import sentence_transformers
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()
+    logging.set_verbosity_error()
+    failure = None
+    for cached in (True, False):  # once the model is here, nothing touches the network
+        try:
+            return getattr(sentence_transformers, kind)(name, local_files_only=cached)
+        except Exception as error:  # the hub, the file system and torch each raise their own kinds
+            failure = error
+    raise ModelUnavailable(
+        f"the model {name} cannot be loaded; its first use downloads it from huggingface.co"
+        f" ({shorten(unwrap(str(failure)), 200)})"
+    ) from failure

@@ -1,0 +1,63 @@
+"""The models that the settings ask for. Nothing is imported or loaded until a job needs it."""
+
+from functools import cached_property
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from knowtree.models.builtin.entailment import Entailment
+from knowtree.models.embedder import Embedder
+from knowtree.models.roles import Ask, Extractor, Judge
+from knowtree.shared.settings import BUILTIN, Role, Settings
+
+if TYPE_CHECKING:
+    from knowtree.models.chat import ChatClient
+
+BUILTIN_REVISION = "1"  # raise it when the built-in rules change, so that stored extractions are not reused
+
+
+class Models:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.embedder = Embedder(settings.embedder)
+        self._entailment = Entailment(settings.entailment_model)
+        self._lock = Lock()
+
+    def is_builtin(self, role: Role) -> bool:
+        return self._settings.model_for(role) == BUILTIN
+
+    def identity(self, role: Role) -> str:
+        """Changes whenever the role's replies might."""
+        revision = BUILTIN_REVISION if self.is_builtin(role) else self._settings.model_revision
+        return "@".join(filter(None, (self._settings.model_for(role), revision)))
+
+    def extractor(self, ask: Ask) -> Extractor:
+        if self.is_builtin("extract"):
+            from knowtree.models.builtin.extractor import BuiltinExtractor
+
+            return BuiltinExtractor()
+        from knowtree.models.chat_extractor import ChatExtractor
+
+        return ChatExtractor(ask)
+
+    def judge(self, ask: Ask) -> Judge:
+        if self.is_builtin("judge"):
+            from knowtree.models.builtin.judge import BuiltinJudge
+
+            return BuiltinJudge(self.embedder.cosine, self._entailment.mutual)
+        from knowtree.models.chat_judge import ChatJudge
+
+        return ChatJudge(ask, batched=self._settings.judging == "batched")
+
+    def client(self) -> "ChatClient":
+        with self._lock:
+            return self._client
+
+    def close(self) -> None:
+        if client := vars(self).pop("_client", None):
+            client.close()
+
+    @cached_property
+    def _client(self) -> "ChatClient":
+        from knowtree.models.chat import ChatClient
+
+        return ChatClient(self._settings)

@@ -1,0 +1,1 @@
+"""Types, settings, errors and text primitives that every layer uses."""

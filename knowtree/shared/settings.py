@@ -1,0 +1,69 @@
+"""Settings, read from `KNOWTREE_*` environment variables. docs/settings.md describes each."""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from platformdirs import user_data_path
+from pydantic import Field, HttpUrl, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from knowtree.shared.errors import UsageError
+
+BUILTIN = "builtin"
+Role = Literal["extract", "judge"]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="KNOWTREE_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Field(default_factory=lambda: user_data_path("knowtree", appauthor=False))
+    embedder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    entailment_model: str = "cross-encoder/nli-MiniLM2-L6-H768"
+    builtin_cards: Literal["blanks"] = "blanks"
+
+    model_url: HttpUrl | None = None
+    model_key: SecretStr | None = None
+    model: str | None = None
+    extract_model: str | None = None
+    judge_model: str | None = None
+    model_revision: str = ""
+    model_concurrency: int = Field(8, ge=1, le=256)
+    model_timeout: float = Field(180, gt=0)
+    judging: Literal["batched", "pairwise"] = "batched"
+
+    retry_delay: float = Field(0.5, ge=0)
+    lease: float = Field(10, gt=0)
+
+    @classmethod
+    def load(cls, **overrides: Any) -> Self:
+        if unknown := overrides.keys() - cls.model_fields.keys():
+            raise UsageError(f"there is no setting called {min(unknown)}")
+        try:
+            return cls(**overrides)
+        except ValidationError as error:
+            faults = (f"KNOWTREE_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+            raise UsageError("; ".join(faults)) from None
+
+    @field_validator("home")
+    @classmethod
+    def _absolute(cls, home: Path) -> Path:
+        return home.expanduser().absolute()
+
+    @field_validator("model_key")
+    @classmethod
+    def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+        text = key.get_secret_value().strip() if key else ""
+        if not (text.isascii() and text.isprintable()):
+            raise ValueError("a key holds printable ASCII only")
+        return SecretStr(text) if text else None
+
+    def model_for(self, role: Role) -> str:
+        """The chat model or adapter that serves a role, or `BUILTIN`."""
+        name = {"extract": self.extract_model, "judge": self.judge_model}[role] or self.model
+        if self.model_url is None and name not in (None, BUILTIN):
+            raise UsageError(f"the model {name!r} is named, but KNOWTREE_MODEL_URL is not set")
+        if self.model_url is not None and name is None:
+            raise UsageError(
+                f"KNOWTREE_MODEL_URL is set, so set KNOWTREE_MODEL or KNOWTREE_{role.upper()}_MODEL too"
+            )
+        return name or BUILTIN

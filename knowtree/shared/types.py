@@ -1,0 +1,141 @@
+"""The facts that pass from stage to stage. docs/concepts.md defines the words."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knowtree.shared.text import BLANK, digest
+
+Vectors = NDArray[np.float32]
+Pair = tuple[int, int]
+"""The ids of two nodes, the lower first."""
+
+
+def pair(a: int, b: int) -> Pair:
+    return (a, b) if a < b else (b, a)
+
+
+class Kind(StrEnum):
+    CARD = "card"
+    TOPIC = "topic"
+
+
+class Relation(StrEnum):
+    SAME = "same"
+    CONFLICT = "conflict"
+    RELATED = "related"
+    NONE = "none"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something that was repaired, dropped or left unread."""
+
+    kind: str
+    detail: str
+
+
+SentenceKind = Literal["prose", "item", "row", "formula", "code", "residue"]
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    """As it stands in the parsed Markdown, unwrapped."""
+    kind: SentenceKind = "prose"
+    headings: tuple[str, ...] = ()
+    opens: bool = True
+    """Whether it is the first of its paragraph, list item or table."""
+    columns: tuple[str, ...] = ()
+    """For a table's row, the table's header."""
+    page: int | None = None
+
+    @property
+    def citable(self) -> bool:
+        return self.kind not in ("code", "residue")
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A card as an extractor made it. Numbers are indexes into its chunk's sentences."""
+
+    topic: str
+    question: str
+    answer: str
+    cites: tuple[int, ...]
+    builds_on: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Chunk:
+    sentences: tuple[Sentence, ...]
+    given: tuple[Draft, ...] = ()
+    """The cards of an imported deck, which need no extractor."""
+
+    def name(self, title: str) -> str:
+        first = next((s for s in self.sentences if s.citable), self.sentences[0])
+        return first.headings[-1] if first.headings else title
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What an extractor is told of the document around a chunk."""
+
+    title: str
+    contents: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Extraction:
+    drafts: tuple[Draft, ...] = ()
+    problems: tuple[Problem, ...] = ()
+
+
+@dataclass(frozen=True)
+class Node:
+    """A card or a topic: whatever is embedded, judged and merged.
+
+    A topic's `question` is its name, and its `answer` its first five questions, one to a line.
+    """
+
+    question: str
+    answer: str
+    kind: Kind = Kind.CARD
+
+    @property
+    def key(self) -> str:
+        return digest(self.kind, self.question, self.answer)[:20]
+
+    @property
+    def is_cloze(self) -> bool:
+        return self.kind is Kind.CARD and BLANK in self.question
+
+    @property
+    def statement(self) -> str:
+        """Question and answer as one text, with a blank filled in."""
+        if self.is_cloze:
+            return self.question.replace(BLANK, self.answer, 1)
+        return f"{self.question} {self.answer}"
+
+
+@dataclass(frozen=True)
+class Mention:
+    """Where a node occurs in a chunk. A topic has no quote."""
+
+    node: Node
+    topic: Node | None = None
+    quote: str = ""
+    page: int | None = None
+    builds_on: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Two nodes of one kind to be judged, and the cosine of their vectors."""
+
+    a: Node
+    b: Node
+    similarity: float

@@ -1,0 +1,1 @@
+"""Records, blobs and the vector index."""

@@ -1,0 +1,71 @@
+"""A version's chunks, their extractions, and the problems met on the way."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import insert, select, update
+
+from knowtree.shared.types import Problem
+from knowtree.store.database import Transaction
+from knowtree.store.tables import chunk, document, kb, occurrence, problem, version
+
+
+@dataclass(frozen=True)
+class ChunkRow:
+    content: str
+    extraction: str | None
+
+
+@dataclass(frozen=True)
+class Extracted:
+    extraction: str
+    calls: Sequence[int]
+
+
+def add(
+    transaction: Transaction, version_id: int, names_and_contents: Iterable[tuple[str, str]]
+) -> list[int]:
+    rows = [
+        {"version_id": version_id, "ordinal": ordinal, "name": name, "content": content}
+        for ordinal, (name, content) in enumerate(names_and_contents, 1)
+    ]
+    return sorted(transaction.scalars(insert(chunk).returning(chunk.c.id), rows))
+
+
+def get(transaction: Transaction, chunk_id: int) -> ChunkRow:
+    return ChunkRow(
+        *transaction.execute(select(chunk.c.content, chunk.c.extraction).where(chunk.c.id == chunk_id)).one()
+    )
+
+
+def made_by(transaction: Transaction, tenant_id: int, recipe: str) -> Extracted | None:
+    """An extraction that the tenant already has for this recipe."""
+    query = select(chunk.c.extraction, chunk.c.calls).select_from(chunk.join(version).join(document).join(kb))
+    row = transaction.execute(
+        query.where(chunk.c.recipe == recipe, kb.c.tenant_id == tenant_id).limit(1)
+    ).first()
+    return Extracted(*row) if row else None
+
+
+def set_extraction(
+    transaction: Transaction, chunk_id: int, recipe: str, made: Extracted, *, reused: bool
+) -> None:
+    values = {"recipe": recipe, "extraction": made.extraction, "calls": made.calls, "reused": reused}
+    transaction.execute(update(chunk).where(chunk.c.id == chunk_id).values(values))
+
+
+def has_cards(transaction: Transaction, version_id: int) -> bool:
+    return (
+        transaction.scalar(select(occurrence.c.node_id).where(occurrence.c.version_id == version_id).limit(1))
+        is not None
+    )
+
+
+def add_problems(
+    transaction: Transaction, version_id: int, chunk_id: int | None, problems: Sequence[Problem]
+) -> None:
+    rows = [
+        {"version_id": version_id, "chunk_id": chunk_id, "kind": p.kind, "detail": p.detail} for p in problems
+    ]
+    if rows:
+        transaction.execute(insert(problem), rows)

@@ -1,0 +1,1 @@
+"""Alembic migrations. `store.database` applies them when it opens a store."""

@@ -1,0 +1,58 @@
+"""Read everything that the tree is built from."""
+
+from sqlalchemy import case, func, select
+
+from knowtree.shared.tree import Document, Occurrence, Shown, Snapshot, Source
+from knowtree.shared.types import Kind, Node, Relation
+from knowtree.store.database import Transaction
+from knowtree.store.nodes import to_vector
+from knowtree.store.status import STATE
+from knowtree.store.tables import document, node, occurrence, verdict, version
+
+
+def read(transaction: Transaction, kb_id: int) -> Snapshot:
+    documents = transaction.execute(
+        select(document.c.key, document.c.name, version.c.title, version.c.number, STATE)
+        .join(version, version.c.id == func.coalesce(document.c.active_id, document.c.wanted_id))
+        .where(document.c.kb_id == kb_id)
+        .order_by(document.c.id)
+    ).all()
+
+    topic_vector = case((node.c.kind == Kind.TOPIC, node.c.vector))
+    rows = transaction.execute(
+        select(node.c.id, node.c.key, node.c.question, node.c.answer, node.c.kind, node.c.leader_id, node.c.rank, topic_vector)
+        .where(node.c.kb_id == kb_id, node.c.rank.is_not(None))
+    )  # fmt: skip
+    nodes = {
+        id: Shown(
+            key, Node(question, answer, Kind(kind)), leader, rank, to_vector(vector) if vector else None
+        )
+        for id, key, question, answer, kind, leader, rank, vector in rows
+    }
+
+    places = transaction.execute(
+        select(
+            occurrence.c.node_id, occurrence.c.topic_id, document.c.key, occurrence.c.quote, occurrence.c.page
+        )
+        .join(document, document.c.active_id == occurrence.c.version_id)
+        .where(document.c.kb_id == kb_id)
+        .order_by(document.c.id, occurrence.c.chunk_id, occurrence.c.ordinal)
+    )
+    # A retried chunk of an active version stays out of sight until its nodes have been merged.
+    occurrences = tuple(
+        Occurrence(card, topic, Source(key, quote, page))
+        for card, topic, key, quote, page in places
+        if card in nodes and topic in nodes
+    )
+
+    links = transaction.execute(
+        select(verdict.c.a_id, verdict.c.b_id, verdict.c.relation).where(
+            verdict.c.kb_id == kb_id, verdict.c.relation != Relation.NONE
+        )
+    )
+    return Snapshot(
+        tuple(Document(*row) for row in documents),
+        nodes,
+        occurrences,
+        {(a, b): Relation(r) for a, b, r in links},
+    )

@@ -1,0 +1,130 @@
+"""How each document stands. A version's state is never stored: its jobs say what it is."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from sqlalchemy import ColumnElement, and_, case, exists, func, or_, select
+
+from knowtree.shared.reports import DocumentStatus, Failure, Stage
+from knowtree.shared.types import Kind, Relation
+from knowtree.store.database import Transaction, batches
+from knowtree.store.jobs import FAILED
+from knowtree.store.tables import chunk, document, job, node, occurrence, problem, verdict, version
+
+STATE = case(
+    (exists().where(job.c.version_id == version.c.id, job.c.state != FAILED), "working"),
+    (~exists().where(job.c.version_id == version.c.id), "ready"),
+    (exists().where(occurrence.c.version_id == version.c.id), "partial"),
+    else_="failed",
+)
+
+
+def documents(
+    transaction: Transaction, kb_id: int, ids: Collection[int] | None = None
+) -> dict[int, DocumentStatus]:
+    """All that have not been removed, or only some."""
+    if ids is None:
+        ids = transaction.scalars(select(document.c.id).where(document.c.kb_id == kb_id)).all()
+    return dict(found for batch in batches(sorted(ids)) for found in _documents(transaction, batch))
+
+
+def unfinished(transaction: Transaction, kb_id: int) -> list[int]:
+    """The documents whose newest version has a job, even a failed one."""
+    query = (
+        select(document.c.id).join(job, job.c.version_id == document.c.wanted_id).where(job.c.kb_id == kb_id)
+    )
+    return sorted(transaction.scalars(query.distinct()))
+
+
+def card_count(transaction: Transaction, kb_id: int) -> int:
+    query = select(func.count()).where(
+        node.c.kb_id == kb_id, node.c.kind == Kind.CARD, node.c.leader_id == node.c.id
+    )
+    return transaction.execute(query).scalar_one()
+
+
+def upkeep_failures(transaction: Transaction, kb_id: int) -> tuple[Failure, ...]:
+    return tuple(_failures(transaction, and_(job.c.kb_id == kb_id, job.c.version_id.is_(None)))[None])
+
+
+def _documents(transaction: Transaction, ids: list[int]) -> Iterator[tuple[int, DocumentStatus]]:
+    active = version.alias()
+    rows = transaction.execute(
+        select(
+            document, version.c.title, version.c.number, STATE.label("state"), active.c.number.label("shown")
+        )
+        .select_from(
+            document.join(version, version.c.id == document.c.wanted_id).outerjoin(
+                active, active.c.id == document.c.active_id
+            )
+        )
+        .where(document.c.id.in_(ids))
+        .order_by(document.c.id)
+    ).all()
+    wanted = [row.wanted_id for row in rows]
+    counts = _counts(transaction, [row.active_id for row in rows if row.active_id])
+    failures = _failures(transaction, job.c.version_id.in_(wanted))
+    problems: dict[int, dict[str, int]] = defaultdict(dict)
+    kinds = select(problem.c.version_id, problem.c.kind, func.count()).where(problem.c.version_id.in_(wanted))
+    for version_id, kind, count in transaction.execute(kinds.group_by(problem.c.version_id, problem.c.kind)):
+        problems[version_id][kind] = count
+    for row in rows:
+        cards, merged, conflicts = counts.get(row.active_id, (0, 0, 0))
+        yield row.id, DocumentStatus(
+            row.key, row.name, row.title, row.number, row.state, row.shown,
+            cards, merged, conflicts, problems[row.wanted_id], tuple(failures[row.wanted_id]),
+        )  # fmt: skip
+
+
+def _counts(transaction: Transaction, version_ids: list[int]) -> dict[int, tuple[int, int, int]]:
+    """Each version's cards, how many of them an earlier card or document had, and how many are disputed."""
+    other, place = node.alias(), occurrence.alias()
+    earlier = exists().where(
+        place.c.node_id == node.c.id,
+        version.c.id == place.c.version_id,
+        document.c.id == version.c.document_id,
+        document.c.active_id == version.c.id,
+        version.c.id < occurrence.c.version_id,
+    )
+    disputed = or_(
+        *(
+            exists().where(
+                own == node.c.id,
+                verdict.c.relation == Relation.CONFLICT,
+                other.c.id == far,
+                other.c.rank.is_not(None),
+            )
+            for own, far in ((verdict.c.a_id, verdict.c.b_id), (verdict.c.b_id, verdict.c.a_id))
+        )
+    )
+    cards = func.count(node.c.id.distinct())
+    query = (
+        select(
+            occurrence.c.version_id,
+            cards,
+            cards.filter(or_(node.c.leader_id != node.c.id, earlier)),
+            cards.filter(disputed),
+        )
+        .join(node, node.c.id == occurrence.c.node_id)
+        .where(
+            occurrence.c.version_id.in_(version_ids),
+            occurrence.c.topic_id.is_not(None),
+            node.c.rank.is_not(None),
+        )
+        .group_by(occurrence.c.version_id)
+    )
+    return {row[0]: (row[1], row[2], row[3]) for row in transaction.execute(query)}
+
+
+def _failures(transaction: Transaction, which: ColumnElement[bool]) -> dict[int | None, list[Failure]]:
+    query = (
+        select(job.c.version_id, job.c.stage, job.c.error, chunk.c.ordinal, chunk.c.name)
+        .outerjoin(chunk, chunk.c.id == job.c.payload["chunk"].as_integer())
+        .where(which, job.c.state == FAILED)
+        .order_by(job.c.id)
+    )
+    failures = defaultdict(list)
+    for row in transaction.execute(query):
+        where = f"chunk {row.ordinal} ({row.name})" if row.ordinal else ""
+        failures[row.version_id].append(Failure(Stage(row.stage), where, row.error))
+    return failures

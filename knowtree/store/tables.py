@@ -1,0 +1,221 @@
+"""The schema. A change here needs a migration; a test compares the two.
+
+Facts (versions, chunks, nodes, occurrences, verdicts, calls) are only ever added to. The view is
+three columns of `node`: `position`, `rank` and `leader_id`.
+"""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+Id = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers rows itself only for INTEGER
+
+
+def _id() -> Column[int]:
+    return Column("id", Id, primary_key=True)
+
+
+def _to(table: str, name: str = "", **options: Any) -> Column[int]:
+    return Column(name or f"{table}_id", Id, ForeignKey(f"{table}.id"), **{"nullable": False, **options})
+
+
+def _required(name: str, kind: Any = Text, **options: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False, **options)
+
+
+tenant = Table("tenant", metadata, _id(), _required("name", unique=True))
+
+kb = Table(
+    "kb",
+    metadata,
+    _id(),
+    _to("tenant"),
+    _required("name"),
+    Column("embedder", Text),  # the one that made its vectors
+    _required("position", BigInteger, default=0),  # the last position or rank handed out
+    UniqueConstraint("tenant_id", "name"),
+)
+
+document = Table(
+    "document",
+    metadata,
+    _id(),
+    _to("kb"),
+    _required("key"),  # the id that users see
+    _required("name"),
+    _required("given_name"),  # differs from `name` where another file already had it
+    Column("origin", Text),  # where the file was, to know it when it comes again
+    # Both are null once it is removed. They are not foreign keys, which would make a cycle.
+    Column("wanted_id", Id),
+    Column("active_id", Id),
+    UniqueConstraint("kb_id", "name"),
+    Index(None, "kb_id", "given_name"),
+    Index(None, "kb_id", "origin"),
+)
+
+version = Table(
+    "version",
+    metadata,
+    _id(),
+    _to("document"),
+    _required("number", Integer),
+    _required("source"),  # the blob of the file, and so its content hash
+    _required("format"),
+    _required("title"),
+    _required("extractor"),
+    Column("text", Text),  # the blob of the parsed Markdown
+    Column("outline", Text),  # a blob
+    _required("source_tokens", Integer, default=0),
+    _required("complete", Boolean, default=False),  # activated with no failed job
+    _required("created_at", Double),
+    UniqueConstraint("document_id", "number"),
+)
+
+chunk = Table(
+    "chunk",
+    metadata,
+    _id(),
+    _to("version"),
+    _required("ordinal", Integer),
+    _required("name"),
+    _required("content"),  # a blob
+    Column("recipe", Text, index=True),  # a hash of all that its extraction depends on
+    Column("extraction", Text),  # a blob
+    _required("reused", Boolean, default=False),  # from an earlier chunk with the same recipe
+    Column("calls", JSON),  # the ids of the calls that made the extraction
+    UniqueConstraint("version_id", "ordinal"),
+)
+
+problem = Table(
+    "problem",
+    metadata,
+    _id(),
+    _to("version", index=True),
+    _to("chunk", nullable=True),
+    _required("kind"),
+    _required("detail"),
+)
+
+node = Table(
+    "node",
+    metadata,
+    _id(),
+    _to("kb"),
+    _required("key"),  # the id that users see: a hash of the next three columns
+    _required("kind"),
+    _required("question"),
+    _required("answer"),
+    _required("note"),  # what reviews hang on: the key of the first wording, kept when the wording changes
+    _required("vector", LargeBinary),
+    Column("key_terms", JSON),
+    Column("position", BigInteger),  # when it was admitted; null unless a wanted or active version has it
+    Column("rank", BigInteger),  # when the user first saw it; null unless an active version has it
+    _to("node", "leader_id", nullable=True, index=True),
+    UniqueConstraint("kb_id", "key"),  # identical cards are one node, and need no judge
+    UniqueConstraint("kb_id", "position"),
+)
+
+occurrence = Table(
+    "occurrence",
+    metadata,
+    _to("chunk", primary_key=True),
+    Column("ordinal", Integer, primary_key=True, autoincrement=False),
+    _to("version", index=True),
+    _to("node", index=True),
+    _to("node", "topic_id", nullable=True),  # null for a topic's own occurrence
+    _required("quote"),
+    Column("page", Integer),
+    _required("builds_on", JSON),  # ids of nodes, which become extra candidates
+)
+
+posting = Table(
+    "posting",
+    metadata,
+    _to("kb", primary_key=True),
+    Column("term", Text, primary_key=True),
+    Column("in_answer", Boolean, primary_key=True),  # otherwise it is a key term of the question
+    Column("position", BigInteger, primary_key=True, autoincrement=False),
+    _to("node", index=True),
+    sqlite_with_rowid=False,
+)
+
+candidate = Table(
+    "candidate",
+    metadata,
+    _to("node", primary_key=True),
+    _to("node", "other_id", primary_key=True, index=True),
+    sqlite_with_rowid=False,
+)
+
+verdict = Table(
+    "verdict",
+    metadata,
+    _to("node", "a_id", primary_key=True),  # the lower id; with the key, a pair is judged once
+    _to("node", "b_id", primary_key=True, index=True),
+    _to("kb"),
+    _required("relation"),
+    _required("judge"),
+    _required("calls", JSON),  # the ids of the calls that its job made
+    _required("pending", Boolean),  # clusters have yet to take it in
+    Index(None, "kb_id", "pending"),
+    sqlite_with_rowid=False,
+)
+
+job = Table(
+    "job",
+    metadata,
+    _id(),
+    _to("kb"),
+    _to("version", nullable=True),  # null for upkeep that belongs to no upload
+    _required("stage"),
+    _required("payload", JSON),
+    _required("state"),  # waiting, running or failed; a finished job is deleted
+    _required("attempts", Integer, default=0),
+    _required("due_at", Double),  # when it may start, or when its lease ends
+    Column("lease", Text),  # names the one attempt that may store a result
+    Column("error", Text),
+    Index(None, "kb_id", "stage", "state", "id"),
+    Index(None, "version_id", "state"),
+    Index(None, "state", "due_at"),
+    sqlite_autoincrement=True,  # an id is never used again
+)
+
+call = Table(
+    "call",
+    metadata,
+    _id(),
+    _to("kb", index=True),
+    _to("version", nullable=True),
+    _required("stage"),
+    _required("model"),
+    _required("key", index=True),  # of the reply cache
+    _required("outcome"),
+    _required("trace"),  # the blob of the prompt and the reply
+    _required("prompt_tokens", Integer),
+    _required("output_tokens", Integer),
+    _required("seconds", Double),
+    _required("created_at", Double),
+)

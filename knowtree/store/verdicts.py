@@ -1,0 +1,74 @@
+"""Candidate lists, and what the judge said of each pair."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from sqlalchemy import delete, select, update
+
+from knowtree.shared.types import Pair, Relation
+from knowtree.store.database import Transaction, batches, insert_new
+from knowtree.store.tables import candidate, verdict
+
+# The relations that bear on clusters.
+_BINDING = (Relation.SAME, Relation.CONFLICT)
+
+
+def set_candidates(transaction: Transaction, lists: Mapping[int, Collection[int]]) -> None:
+    for batch in batches(lists):
+        transaction.execute(delete(candidate).where(candidate.c.node_id.in_(batch)))
+    insert_new(
+        transaction, candidate, [{"node_id": id, "other_id": other} for id in lists for other in lists[id]]
+    )
+
+
+def drop_candidates(transaction: Transaction, retired: Collection[int]) -> set[int]:
+    """Returns the other nodes that had a retired one on their list."""
+    bereft: set[int] = set()
+    for batch in batches(retired):
+        transaction.execute(delete(candidate).where(candidate.c.node_id.in_(batch)))
+        bereft.update(
+            transaction.scalars(
+                delete(candidate).where(candidate.c.other_id.in_(batch)).returning(candidate.c.node_id)
+            )
+        )
+    return bereft - set(retired)
+
+
+def unjudged(transaction: Transaction, pairs: Iterable[Pair]) -> set[Pair]:
+    open_pairs = set(pairs)
+    for batch in batches(list(open_pairs), 400):
+        query = select(verdict.c.a_id, verdict.c.b_id).where(verdict.c.b_id.in_({b for _, b in batch}))
+        open_pairs -= {(a, b) for a, b in transaction.execute(query)}
+    return open_pairs
+
+
+def add(
+    transaction: Transaction, kb_id: int, relations: Mapping[Pair, Relation], judge: str, calls: Sequence[int]
+) -> None:
+    """The first verdict on a pair stands."""
+    common = {"kb_id": kb_id, "judge": judge, "calls": calls}
+    rows = [
+        {**common, "a_id": a, "b_id": b, "relation": r, "pending": r in _BINDING}
+        for (a, b), r in relations.items()
+    ]
+    insert_new(transaction, verdict, rows)
+
+
+def take_pending(transaction: Transaction, kb_id: int) -> set[int]:
+    """The nodes of the verdicts that clusters have yet to take in."""
+    statement = (
+        update(verdict).where(verdict.c.kb_id == kb_id, verdict.c.pending == True).values(pending=False)
+    )  # noqa: E712
+    return {
+        id for row in transaction.execute(statement.returning(verdict.c.a_id, verdict.c.b_id)) for id in row
+    }
+
+
+def binding(transaction: Transaction, ids: Iterable[int]) -> dict[Pair, Relation]:
+    """Every `same` and `conflict` that one of these nodes is party to."""
+    query = select(verdict.c.a_id, verdict.c.b_id, verdict.c.relation).where(verdict.c.relation.in_(_BINDING))
+    return {
+        (a, b): Relation(relation)
+        for batch in batches(ids)
+        for end in (verdict.c.a_id, verdict.c.b_id)
+        for a, b, relation in transaction.execute(query.where(end.in_(batch)))
+    }

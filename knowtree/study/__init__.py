@@ -1,0 +1,1 @@
+"""The tree in forms that people study from."""

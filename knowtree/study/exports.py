@@ -1,0 +1,81 @@
+"""The tree as a file."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from knowtree.shared.errors import UsageError
+from knowtree.shared.markup import plain
+from knowtree.shared.text import BLANK, CODE, MATH, unwrap
+from knowtree.shared.tree import Branch, Card, Tree
+
+JSON_FORMAT = 1
+
+_VERBATIM = re.compile(f"({BLANK}|{CODE.pattern}|{MATH.pattern})", re.DOTALL)
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>#|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
+_ACTS_IN_A_FORMULA = re.compile(r"<(?=[A-Za-z/!?])|(?<=\])(?=[(\[])")
+
+
+def render(tree: Tree, format: str, title: str) -> str:
+    if format == "json":
+        return to_json(tree)
+    if format == "markdown":
+        return "\n".join(_markdown(tree))
+    if format == "html":
+        from knowtree.study.mindmap import to_html
+
+        return to_html(tree, title)
+    raise UsageError(f"there is no format called {format}; choose json, markdown or html")
+
+
+def to_json(tree: Tree) -> str:
+    parts = {"documents": tree.documents, "topics": tree.topics, "cards": tree.cards, "edges": tree.edges}
+    return json.dumps({"format": JSON_FORMAT, **parts}, default=vars, ensure_ascii=False) + "\n"
+
+
+def _markdown(tree: Tree) -> Iterator[str]:
+    cards = {card.id: card for card in tree.cards}
+    names = {document.id: document.name for document in tree.documents}
+    links: dict[str, list[tuple[str, Card]]] = defaultdict(list)
+    for edge in tree.edges:
+        links[edge.a].append((edge.kind, cards[edge.b]))
+        links[edge.b].append((edge.kind, cards[edge.a]))
+    branches: dict[str, list[Branch]] = defaultdict(list)
+    for branch in tree.branches:
+        branches[branch.document].append(branch)
+
+    for document in tree.documents:
+        state = "" if document.status == "ready" else f", {document.status}"
+        yield f"# {_text(document.title)}\n\n{_text(document.name)}, version {document.version}{state}\n"
+        for branch in branches[document.id]:
+            yield f"## {_text(branch.topic.name)}\n"
+            for leaf in branch.leaves:
+                sources = cards[leaf.card].sources
+                yield f"- {_text(leaf.wording.question)}\n  - **Answer:** {_text(leaf.wording.answer)}"
+                for source in (source for source in sources if source.document == document.id):
+                    yield f"  - Quote{f' (page {source.page})' if source.page else ''}: {_text(plain(source.quote))}"
+                if elsewhere := dict.fromkeys(
+                    names[s.document] for s in sources if s.document != document.id
+                ):
+                    yield f"  - Also in: {_text(', '.join(elsewhere))}"
+                for kind, other in sorted(links[leaf.card], key=lambda link: link[0]):
+                    label = (
+                        f"**Conflicts with** {_text(names[other.sources[0].document])}"
+                        if kind == "conflict"
+                        else "Related"
+                    )
+                    yield f"  - {label}: {_text(other.question)} → {_text(other.answer)}"
+            yield ""
+
+
+def _text(text: str) -> str:
+    """One line that a Markdown viewer shows as written. Formulas stay formulas, but cannot hold tags or links."""
+    parts = _VERBATIM.split(unwrap(text))
+    escaped = (
+        _ACTS_IN_A_FORMULA.sub(lambda found: f"{found[0]} ", part)
+        if n % 2
+        else _MARKDOWN_SYNTAX.sub(r"\\\g<0>", part)
+        for n, part in enumerate(parts)
+    )
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", "".join(escaped))

@@ -1,0 +1,1 @@
+"""One handler per queue, and the runner that calls them."""

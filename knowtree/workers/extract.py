@@ -1,0 +1,54 @@
+"""The extract queue: a chunk becomes drafts of cards."""
+
+from contextlib import suppress
+
+from knowtree.shared.errors import StoreError
+from knowtree.shared.reports import Stage
+from knowtree.shared.text import digest
+from knowtree.shared.types import Chunk, Extraction, Outline
+from knowtree.store import chunks, documents, jobs
+from knowtree.store.chunks import Extracted
+from knowtree.store.database import Transaction
+from knowtree.store.jobs import Job
+from knowtree.workers.caller import Caller
+from knowtree.workers.context import Commit, Context, version_of
+
+
+def extract(context: Context, job: Job) -> Commit:
+    chunk_id, version_id, extractor = (
+        job.payload["chunk"],
+        version_of(job),
+        context.models.identity("extract"),
+    )
+    with context.database.read() as transaction:
+        chunk = context.blobs.load(chunks.get(transaction, chunk_id).content, Chunk)
+        outline = context.blobs.load(documents.get_version(transaction, version_id).outline or "", Outline)
+        recipe = _recipe(extractor, outline, chunk)
+        made = chunks.made_by(transaction, context.base.tenant_id, recipe)
+
+    extraction = None
+    if made:
+        with suppress(StoreError):
+            extraction = context.blobs.load(made.extraction, Extraction)
+    reused = extraction is not None
+    if made is None or extraction is None:
+        ask = Caller(context, job, "extract")
+        extraction = (
+            Extraction(chunk.given) if chunk.given else context.models.extractor(ask).extract(outline, chunk)
+        )
+        made = Extracted(context.blobs.save(extraction), ask.used)
+
+    def commit(transaction: Transaction) -> None:
+        chunks.set_extraction(transaction, chunk_id, recipe, made, reused=reused)
+        chunks.add_problems(transaction, version_id, chunk_id, extraction.problems)
+        documents.change_version(transaction, version_id, extractor=extractor)
+        if extraction.drafts:
+            jobs.add(transaction, job.kb_id, version_id, Stage.EMBED, [job.payload])
+
+    return commit
+
+
+def _recipe(extractor: str, outline: Outline, chunk: Chunk) -> str:
+    """Without the contents list, the pages and the chunk's number, so that an edit redoes only its own chunk."""
+    sentences = [(s.text, s.kind, s.headings, s.opens, s.columns) for s in chunk.sentences]
+    return digest(extractor, outline.title, sentences, [vars(draft) for draft in chunk.given])

@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from knowtree.shared.reports import DocumentStatus, Failure, Report, Status, Usage
+from knowtree.shared.reports import Change, DocumentStatus, Failure, Report, StageUsage, Status, Usage
 
 MOST_LISTED = 50  # a longer summary lists only the documents that need attention
 MOST_FAILURES = 10
@@ -27,34 +27,24 @@ def faults(report: Report) -> None:
 
 
 def summary(report: Report) -> None:
+    words = [_word_for(change) for change in report.changes]
+    for word, change in zip(words, report.changes, strict=True):
+        # A failed document has its one line on stderr.
+        if word != "failed" and (len(words) <= MOST_LISTED or word != change.action):
+            print(f"{word:<10}{change.name}{f': {_contents(change.document)}' if change.document else ''}")
+    counts = Counter(words + ["failed"] * len(report.refused))
+    told = ", ".join(f"{count:,} {word}" for word, count in counts.items()) or "Nothing to do"
+    print(f"{told}. The tree has {_counted(report.cards, 'card')}.")
     documents = [change.document for change in report.changes if change.document]
-    for change in report.changes:
-        document = change.document
-        if document is None:
-            print(f"{change.action:<10}{change.name}")
-        elif document.status == "failed":
-            continue  # its one line is on stderr
-        elif len(documents) <= MOST_LISTED or document.status != "ready":
-            print(
-                f"{change.action if document.status == 'ready' else document.status:<10}{change.name}: {_contents(document)}"
-            )
-    states = Counter(
-        c.action if c.document is None or c.document.status == "ready" else c.document.status
-        for c in report.changes
-    )
-    states["failed"] += len(report.refused)
-    told = ", ".join(f"{count:,} {state}" for state, count in states.items() if count) or "nothing to do"
-    print(f"{told.capitalize()}. The tree has {_counted(report.cards, 'card')}.")
-    retriable = any(failure.stage != "parse" for document in documents for failure in document.failures)
-    if report.stopped or report.failures or retriable:
+    stages = {failure.stage for document in documents for failure in document.failures}
+    if report.stopped or report.failures or stages - {"parse"}:
         print("Nothing is lost: `knowtree retry` does what is left.")
 
 
 def status(found: Status) -> None:
     for document in found.documents:
-        print(
-            f"{document.status:<9}{document.id}  {document.name} (version {document.version}): {_contents(document)}"
-        )
+        name = f"{document.name} (version {document.version})"
+        print(f"{document.status:<9}{document.id}  {name}: {_contents(document)}")
         for line in _failures(document.name, document.failures):
             print(" " * 9 + line)
     for line in _failures("upkeep", found.failures):
@@ -66,17 +56,22 @@ def status(found: Status) -> None:
 
 
 def usage(found: Usage) -> None:
-    print(
-        f"{found.source_tokens:,} source tokens (estimated), {_counted(found.chunks_extracted, 'chunk')} extracted"
-    )
-    print(
-        f"{_counted(found.model_calls, 'model call')}: {found.prompt_tokens:,} prompt and {found.output_tokens:,} output tokens"
-    )
+    chunks = _counted(found.chunks_extracted, "chunk")
+    print(f"{found.source_tokens:,} source tokens (estimated), {chunks} extracted")
+    print(_cost(found))
     for one in found.stages:
-        print(
-            f"  {one.stage} by {one.model}: {_counted(one.model_calls, 'call')} ({one.bad_replies:,} unusable),"
-            f" {one.prompt_tokens:,} prompt and {one.output_tokens:,} output tokens, {one.seconds:,.1f} s"
-        )
+        print(f"  {one.stage} by {one.model}: {_cost(one)}; {one.bad_replies} unusable; {one.seconds:.1f} s")
+
+
+def _cost(of: Usage | StageUsage) -> str:
+    calls = _counted(of.model_calls, "model call")
+    return f"{calls}, {of.prompt_tokens:,} prompt and {of.output_tokens:,} output tokens"
+
+
+def _word_for(change: Change) -> str:
+    if change.document is None or change.document.status == "ready":
+        return change.action
+    return "waiting" if change.document.status == "working" else change.document.status
 
 
 def _contents(document: DocumentStatus) -> str:

@@ -5,8 +5,8 @@ cut at its best gap. An edit therefore leaves the cuts elsewhere in the document
 """
 
 from collections.abc import Sequence
-from itertools import accumulate, groupby
-from os.path import commonprefix
+from itertools import accumulate, groupby, takewhile
+from operator import eq
 from zlib import crc32
 
 from knowtree.knowledge.terms import terms
@@ -53,7 +53,7 @@ def _rank_gaps(sentences: Sequence[Sentence]) -> list[tuple[int, float, int]]:
         before, after = sentences[n - 1], sentences[n]
         level, shared = _SENTENCE, 0.0
         if before.headings != after.headings:
-            level = len(commonprefix([before.headings, after.headings]))
+            level = len(list(takewhile(bool, map(eq, before.headings, after.headings))))
         elif after.opens and after.kind == "prose":
             left, right = vocabulary[paragraph_of[n - 1]], vocabulary[paragraph_of[n]]
             # Smoothed, so that two short paragraphs do not pass for a change of topic.

@@ -32,10 +32,11 @@ _COMMENT = re.compile(r"^ {0,3}<!--(?:(?!<!--).)*?-->", re.DOTALL | re.MULTILINE
 # Lines that instruct a typesetter (:label:`x`, ::: note, <div>), or show a picture.
 _DIRECTIVE = re.compile(r"\s*(:\w+:(`[^`]*`)?|:::.*|\[!\w+\]|</?\w[^<>]*>|!\[.*\]\(.*\)|\{[%{].*[%}]\})\s*")
 _RESIDUE_HEADING = re.compile(
-    r"[\d.\s一二三四五六七八九十、]*(references?( and notes)?|notes and references|bibliography|works cited|footnotes"
-    r"|citations|further reading|see also|external links|acknowledge?ments?|copyright( notice)?"
-    r"|about the authors?|exercises|review questions|homework|参考文献|参考资料|参考来源|參考文獻|參考資料|注释|脚注"
-    r"|延伸阅读|扩展阅读|参见|參見|相关条目|外部链接|外部連結|致谢|鸣谢|版权声明|练习题?|习题|思考题)[:：]?",
+    r"[\d.\s一二三四五六七八九十、]*(references?( and notes)?|notes and references|bibliography|works cited"
+    r"|footnotes|citations|further reading|see also|external links|acknowledge?ments?|copyright( notice)?"
+    r"|about the authors?|exercises|review questions|homework"
+    r"|参考文献|参考资料|参考来源|參考文獻|參考資料|注释|脚注|延伸阅读|扩展阅读|参见|參見|相关条目"
+    r"|外部链接|外部連結|致谢|鸣谢|版权声明|练习题?|习题|思考题)[:：]?",
     re.IGNORECASE,
 )
 _RESIDUE = re.compile(

@@ -7,23 +7,28 @@ from knowtree.shared.text import MATH
 from knowtree.shared.types import Kind, Node, Relation
 
 _NEGATION = re.compile(
-    r"\b(?:not(?! only\b| just\b)|no(?!\. ?\d)|never|none|neither|cannot|without|nothing|nobody|unable|impossible"
-    r"|unnecessary|forbidden|prohibited|bans?|banned|non-?(?!e\b)[a-z]{4,}|nicht|kein\w{0,2}|pas|jamais|nunca)\b|n['’]t\b"
-    r"|不(?![仅但过同断少管论久锈])|没|无(?![论线人机数穷限])|未(?![来知])|(?<![南东西北])非(?![常洲线])|勿|禁止|严禁|^否",
+    r"\b(?:not(?! only\b| just\b)|no(?!\. ?\d)|never|none|neither|cannot|without|nothing|nobody)\b|n['’]t\b"
+    r"|\b(?:unable|impossible|unnecessary|forbidden|prohibited|bans?|banned|non-?(?!e\b)[a-z]{4,})\b"
+    r"|\b(?:nicht|kein\w{0,2}|pas|jamais|nunca)\b"
+    r"|不(?![仅但过同断少管论久锈])|没|无(?![论线人机数穷限])|未(?![来知])|(?<![南东西北])非(?![常洲线])"
+    r"|勿|禁止|严禁|^否",
     re.IGNORECASE,
 )
 _YES_OR_NO = re.compile(
     r"\W*(?:(yes|true|是的?|对|可以|能|会|需要|有)|(no|false|否|不[是对能会行]?|不可以|不需要|没有))(?:[,.!;，。！；]|$)",
     re.I,
 )
-# Words that turn a number round: each pair's sides exclude each other.
+_AT_LEAST = (
+    r"at least|(?<!no )(?:more|greater) than|above|over|[>≥]|至少|不[少低]于|(?<!不)(?:[大高多]于|超过)"
+)
+_AT_MOST = (
+    r"at most|up to|no more than|(?:less|fewer) than|below|under|[<≤]|至多|最多|不超过|(?<!不)[小低少]于"
+)
+# Words that turn a number round. The two of a pair exclude each other.
 _QUALIFIERS = [
     (re.compile(one, re.IGNORECASE), re.compile(other, re.IGNORECASE))
     for one, other in (
-        (
-            r"(?:at least|(?<!no )(?:more|greater) than|above|over|[>≥]|至少|不[少低]于|(?<!不)(?:[大高多]于|超过)) ?\$?-?\d|\d\w{0,3}以上",
-            r"(?:at most|up to|no more than|(?:less|fewer) than|below|under|[<≤]|至多|最多|不超过|(?<!不)[小低少]于) ?\$?-?\d|\d\w{0,3}以下",
-        ),
+        (rf"(?:{_AT_LEAST}) ?\$?-?\d|\d\w{{0,3}}以上", rf"(?:{_AT_MOST}) ?\$?-?\d|\d\w{{0,3}}以下"),
         (r"\d ?a\.?m\b|[上早][午上] ?\d", r"\d ?p\.?m\b|[下晚][午上] ?\d"),
         (r"\d ?BCE?\b|公元前", r"\d ?(?:AD|CE)\b|\bAD ?\d|公元(?!前)"),
     )
@@ -81,8 +86,11 @@ def _disagree(a: str, b: str) -> bool:
     if _differ(ours, theirs) or (one_frame and not all(map(Quantity.matches, ours, theirs))):
         return True
     texts = (with_digits(a), with_digits(b)) if ours and theirs else ()
-    sides = ({tuple(bool(side.search(text)) for side in sides) for text in texts} for sides in _QUALIFIERS)
-    return {(True, False), (False, True)} in sides
+    return any(
+        {(bool(one.search(text)), bool(other.search(text))) for text in texts}
+        == {(True, False), (False, True)}
+        for one, other in _QUALIFIERS
+    )
 
 
 def _same_subject(a: Node, b: Node) -> bool:

@@ -26,7 +26,8 @@ def _table(entries: str) -> dict[str, str]:
 _UNITS = _table(
     """公里,千米=km 米,公尺=m 厘米,公分=cm 毫米=mm 微米=um 纳米=nm 英里=mile 英尺=foot 英寸=inch
     平方公里,平方千米,km2=km**2 平方米,m2=m**2 立方米,m3=m**3 公顷=hectare 升=liter 毫升=mL
-    吨,ton,tons=tonne 千克,公斤=kg 克=g 毫克=mg 微克,mcg=ug 磅=lb 年,岁,周年=year 个月=month 周,星期,个星期=week
+    吨,ton,tons=tonne 千克,公斤=kg 克=g 毫克=mg 微克,mcg=ug 磅=lb
+    年,岁,周年=year 个月=month 周,星期,个星期=week
     天=day 小时,个小时=hour 分钟=minute 秒,秒钟=s 毫秒=ms 摄氏度,°C,C=degC 华氏度,°F,F=degF 度,°=degree
     兆帕=MPa 千帕=kPa 帕=Pa 伏,伏特=V 千伏=kV 安,安培=A 毫安=mA 瓦=W 千瓦=kW 兆瓦=MW 赫兹=Hz 牛米,Nm=N*m
     字节=byte KB=kB Kb=kbit kb=kbit Mb=Mbit Gb=Gbit Mbps=Mbit/s Gbps=Gbit/s MBps=MB/s %=percent
@@ -53,7 +54,8 @@ _QUANTITY = re.compile(
     r"|[A-Za-zμΩ]{1,12}(?:(?<=m)[23])?(?:/[A-Za-z]{1,6})?(?![A-Za-z\d])))?"
 )
 _HAN_NUMBER = re.compile(
-    r"([百千万]分之)?(?<![\d.])(?<!\d )([零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]*(?:点[零一二三四五六七八九]+)?)"
+    r"([百千万]分之)?(?<![\d.])(?<!\d )"
+    r"([零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]*(?:点[零一二三四五六七八九]+)?)"
 )
 # One numeral alone is often part of a word (二氧化碳), and 一 before a classifier is an article.
 _MEASURED = re.compile(rf"{_HAN_UNITS}|[月日号级]|\W*$")

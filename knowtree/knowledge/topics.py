@@ -24,13 +24,11 @@ def place(snapshot: Snapshot, homes: Mapping[int, Occurrence]) -> dict[tuple[str
     placed: dict[tuple[str, int], Topic] = {}
     shown: dict[str, list[Occurrence]] = defaultdict(list)
     for occurrence in snapshot.occurrences:
-        document, node = occurrence.source.document, snapshot.nodes[occurrence.topic]
+        source, node = occurrence.source.document, snapshot.nodes[occurrence.topic]
         identity = snapshot.nodes[node.leader].key
-        topic = wording.setdefault((document, identity), Topic(identity, node.node.question))
-        placed[document, occurrence.topic] = named.setdefault(
-            (document, node.node.question.casefold()), topic
-        )
-        shown[document].append(occurrence)
+        topic = wording.setdefault((source, identity), Topic(identity, node.node.question))
+        placed[source, occurrence.topic] = named.setdefault((source, node.node.question.casefold()), topic)
+        shown[source].append(occurrence)
 
     at_home = Counter(placed[home.source.document, home.topic].id for home in homes.values())
     for document in snapshot.documents:

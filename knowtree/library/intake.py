@@ -59,7 +59,7 @@ def remove(context: Context, reference: str) -> DocumentRow:
 
 
 def _identify(transaction: Transaction, kb_id: int, upload: Upload, source: str) -> DocumentRow:
-    """The document that was named; or the one from this file; or a namesake with this content; or a new one."""
+    """The document that was named, the one from this file, a namesake with this content, or a new one."""
     origin = json.dumps([str(upload.path), upload.part])
     if upload.named:
         document = documents.by_name(transaction, kb_id, upload.name) or documents.create(
@@ -68,7 +68,7 @@ def _identify(transaction: Transaction, kb_id: int, upload: Upload, source: str)
     elif known := _from_this_file(documents.by_origin(transaction, kb_id, origin), upload):
         return known
     elif copy := documents.by_content(transaction, kb_id, upload.name, source):
-        # A moved file carries the document with it. A copy that is edited later must not replace the original.
+        # A moved file takes its document along. A copy that is edited later must not replace the original.
         if copy.origin and Path(json.loads(copy.origin)[0]).exists():
             return copy
         document = copy

@@ -1,7 +1,7 @@
 """Sentence embeddings."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from threading import Lock
 from typing import Any
 
@@ -11,6 +11,7 @@ from knowtree.models import hub
 from knowtree.shared.types import Vectors
 
 BATCH = 8  # on a CPU, larger batches lose more to padding than they gain
+REMEMBERED = 20_000
 MAX_CHARACTERS = 2000  # more than the model reads
 
 
@@ -20,7 +21,7 @@ class Embedder:
     def __init__(self, name: str) -> None:
         self.name = name
         self._lock = Lock()
-        self._vector = lru_cache(maxsize=20_000)(lambda text: self.embed([text])[0])
+        self._remembered: dict[str, Vectors] = {}
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A vector of length one per text."""
@@ -34,7 +35,16 @@ class Embedder:
         return np.asarray(vectors, dtype=np.float32)
 
     def cosine(self, a: str, b: str) -> float:
-        return float(self._vector(a) @ self._vector(b))
+        first, second = self.remember([a, b])
+        return float(first @ second)
+
+    def remember(self, texts: Sequence[str]) -> list[Vectors]:
+        """Vectors of short texts that are asked for again and again. One batch is far cheaper than many."""
+        known = self._remembered if len(self._remembered) < REMEMBERED else {}
+        if new := sorted({text for text in texts if text not in known}):
+            known.update(zip(new, self.embed(new), strict=True))
+        self._remembered = known
+        return [known[text] for text in texts]
 
     @cached_property
     def _model(self) -> Any:

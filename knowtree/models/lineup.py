@@ -43,7 +43,7 @@ class Models:
         if self.is_builtin("judge"):
             from knowtree.models.builtin.judge import BuiltinJudge
 
-            return BuiltinJudge(self.embedder.cosine, self._entailment.mutual)
+            return BuiltinJudge(self.embedder, self._entailment.mutual)
         from knowtree.models.chat_judge import ChatJudge
 
         return ChatJudge(ask, batched=self._settings.judging == "batched")

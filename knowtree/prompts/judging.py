@@ -53,7 +53,8 @@ def batch_request(pairs: Sequence[tuple[Node, Node]]) -> Request:
     kind = pairs[0][0].kind
     names = {node: _name(n) for n, node in enumerate(dict.fromkeys(node for ends in pairs for node in ends))}
     shape = ",".join(f'"{label}":[]' for label in _LABELS[kind])
-    instructions = f"{template(f'judge_{kind}s')}\n\nPut each pair's number in exactly one list. Reply with JSON only: {{{shape}}}"
+    task = f"Put each pair's number in exactly one list. Reply with JSON only: {{{shape}}}"
+    instructions = f"{template(f'judge_{kind}s')}\n\n{task}"
     lines = [f"{name}: {_line(node)}" for node, name in names.items()]
     lines += ["Pairs:", *(f"{number} {names[a]} {names[b]}" for number, (a, b) in enumerate(pairs, 1))]
     schema = object_of(**{label.value: NUMBERS for label in _LABELS[kind]})

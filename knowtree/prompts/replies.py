@@ -58,7 +58,7 @@ def _keep_latex(escape: re.Match[str]) -> str:
 
 
 def _balanced(text: str, start: int) -> str:
-    """The object that opens at `start`. One that never closes was cut off, and is not completed by guessing."""
+    """The object that opens at `start`. One that never closes was cut off: it is not guessed at."""
     depth = 0
     for token in re.compile(f"{_STRING.pattern}|[{{}}]", re.DOTALL).finditer(text, start):
         depth += {"{": 1, "}": -1}.get(token[0], 0)

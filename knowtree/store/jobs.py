@@ -90,7 +90,7 @@ def renew(transaction: Transaction, leases: Collection[str], lease_seconds: floa
 
 
 def expire(transaction: Transaction, kb_id: int) -> set[tuple[int | None, Stage]]:
-    """Free the jobs of workers that died. Returns the version and stage of those that have now failed for good."""
+    """Free the jobs of workers that died. Returns the version and stage of those that fail for good."""
     rows = transaction.execute(
         update(job)
         .where(job.c.state == RUNNING, job.c.due_at < time.time(), job.c.kb_id == kb_id)

@@ -18,16 +18,18 @@ def read(transaction: Transaction, kb_id: int) -> Snapshot:
         .order_by(document.c.id)
     ).all()
 
-    topic_vector = case((node.c.kind == Kind.TOPIC, node.c.vector))
-    rows = transaction.execute(
-        select(node.c.id, node.c.key, node.c.question, node.c.answer, node.c.kind, node.c.leader_id, node.c.rank, topic_vector)
-        .where(node.c.kb_id == kb_id, node.c.rank.is_not(None))
-    )  # fmt: skip
+    topic_vector = case((node.c.kind == Kind.TOPIC, node.c.vector)).label("vector")
+    columns = node.c["id", "key", "question", "answer", "kind", "leader_id", "rank"]
+    shown = select(*columns, topic_vector).where(node.c.kb_id == kb_id, node.c.rank.is_not(None))
     nodes = {
-        id: Shown(
-            key, Node(question, answer, Kind(kind)), leader, rank, to_vector(vector) if vector else None
+        row.id: Shown(
+            row.key,
+            Node(row.question, row.answer, Kind(row.kind)),
+            row.leader_id,
+            row.rank,
+            to_vector(row.vector) if row.vector else None,
         )
-        for id, key, question, answer, kind, leader, rank, vector in rows
+        for row in transaction.execute(shown)
     }
 
     places = transaction.execute(

@@ -55,12 +55,9 @@ def add(
 
 def take_pending(transaction: Transaction, kb_id: int) -> set[int]:
     """The nodes of the verdicts that clusters have yet to take in."""
-    statement = (
-        update(verdict).where(verdict.c.kb_id == kb_id, verdict.c.pending == True).values(pending=False)
-    )  # noqa: E712
-    return {
-        id for row in transaction.execute(statement.returning(verdict.c.a_id, verdict.c.b_id)) for id in row
-    }
+    statement = update(verdict).where(verdict.c.kb_id == kb_id, verdict.c.pending).values(pending=False)
+    rows = transaction.execute(statement.returning(verdict.c.a_id, verdict.c.b_id))
+    return {id for row in rows for id in row}
 
 
 def binding(transaction: Transaction, ids: Iterable[int]) -> dict[Pair, Relation]:

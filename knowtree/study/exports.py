@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from knowtree.shared.errors import UsageError
 from knowtree.shared.markup import plain
@@ -37,10 +37,12 @@ def to_json(tree: Tree) -> str:
 def _markdown(tree: Tree) -> Iterator[str]:
     cards = {card.id: card for card in tree.cards}
     names = {document.id: document.name for document in tree.documents}
-    links: dict[str, list[tuple[str, Card]]] = defaultdict(list)
-    for edge in tree.edges:
-        links[edge.a].append((edge.kind, cards[edge.b]))
-        links[edge.b].append((edge.kind, cards[edge.a]))
+    links: dict[str, list[str]] = defaultdict(list)
+    for edge in sorted(tree.edges, key=lambda edge: edge.kind):
+        for one, other in ((edge.a, cards[edge.b]), (edge.b, cards[edge.a])):
+            where = _text(names[other.sources[0].document])
+            label = f"**Conflicts with** {where}" if edge.kind == "conflict" else "Related"
+            links[one].append(f"{label}: {_text(other.question)} → {_text(other.answer)}")
     branches: dict[str, list[Branch]] = defaultdict(list)
     for branch in tree.branches:
         branches[branch.document].append(branch)
@@ -51,26 +53,22 @@ def _markdown(tree: Tree) -> Iterator[str]:
         for branch in branches[document.id]:
             yield f"## {_text(branch.topic.name)}\n"
             for leaf in branch.leaves:
-                sources = cards[leaf.card].sources
+                notes = [*_sources(cards[leaf.card], document.id, names), *links[leaf.card]]
                 yield f"- {_text(leaf.wording.question)}\n  - **Answer:** {_text(leaf.wording.answer)}"
-                for source in (source for source in sources if source.document == document.id):
-                    yield f"  - Quote{f' (page {source.page})' if source.page else ''}: {_text(plain(source.quote))}"
-                if elsewhere := dict.fromkeys(
-                    names[s.document] for s in sources if s.document != document.id
-                ):
-                    yield f"  - Also in: {_text(', '.join(elsewhere))}"
-                for kind, other in sorted(links[leaf.card], key=lambda link: link[0]):
-                    label = (
-                        f"**Conflicts with** {_text(names[other.sources[0].document])}"
-                        if kind == "conflict"
-                        else "Related"
-                    )
-                    yield f"  - {label}: {_text(other.question)} → {_text(other.answer)}"
+                yield from (f"  - {note}" for note in notes)
             yield ""
 
 
+def _sources(card: Card, document: str, names: Mapping[str, str]) -> Iterator[str]:
+    for source in card.sources:
+        if source.document == document:
+            yield f"Quote{f' (page {source.page})' if source.page else ''}: {_text(plain(source.quote))}"
+    if elsewhere := dict.fromkeys(names[s.document] for s in card.sources if s.document != document):
+        yield f"Also in: {_text(', '.join(elsewhere))}"
+
+
 def _text(text: str) -> str:
-    """One line that a Markdown viewer shows as written. Formulas stay formulas, but cannot hold tags or links."""
+    """One line that a Markdown viewer shows as written. A formula stays one, but holds no tag or link."""
     parts = _VERBATIM.split(unwrap(text))
     escaped = (
         _ACTS_IN_A_FORMULA.sub(lambda found: f"{found[0]} ", part)

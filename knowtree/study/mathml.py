@@ -15,12 +15,10 @@ Rich = str | list[Any]
 
 MAX_FORMULA = 2000
 _SPAN = re.compile(f"({CODE.pattern}|{MATH.pattern})", re.DOTALL)
-_TAGS = set(
-    "math mrow mi mn mo ms mtext mspace mfrac msqrt mroot mstyle mpadded mphantom msub msup msubsup munder mover munderover mtable mtr mtd".split()
-)
-_ATTRIBUTES = set(
-    "mathvariant stretchy fence form accent accentunder linethickness width lspace rspace columnalign displaystyle movablelimits minsize maxsize".split()
-)
+_TAGS = """math mrow mi mn mo ms mtext mspace mfrac msqrt mroot mstyle mpadded mphantom msub msup msubsup
+    munder mover munderover mtable mtr mtd""".split()
+_ATTRIBUTES = """mathvariant stretchy fence form accent accentunder linethickness width lspace rspace
+    columnalign displaystyle movablelimits minsize maxsize""".split()
 
 
 def rich(text: str) -> Rich:

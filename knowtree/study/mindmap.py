@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment
 
 from knowtree.shared.markup import plain
-from knowtree.shared.tree import Tree
+from knowtree.shared.tree import Tree, Wording
 from knowtree.study.mathml import rich
 
 
@@ -37,7 +37,7 @@ def _data(tree: Tree, title: str) -> dict[str, Any]:
         "wordings": {
             one.id: {"question": rich(one.question), "answer": rich(one.answer)}
             for card in tree.cards
-            for one in (card, *card.merged_from)
+            for one in (Wording(card.id, card.question, card.answer), *card.merged_from)
         },
         "cards": {
             card.id: {

@@ -49,6 +49,6 @@ def extract(context: Context, job: Job) -> Commit:
 
 
 def _recipe(extractor: str, outline: Outline, chunk: Chunk) -> str:
-    """Without the contents list, the pages and the chunk's number, so that an edit redoes only its own chunk."""
+    """Leaves out the contents list, pages and the chunk's number, so that an edit redoes only its chunk."""
     sentences = [(s.text, s.kind, s.headings, s.opens, s.columns) for s in chunk.sentences]
     return digest(extractor, outline.title, sentences, [vars(draft) for draft in chunk.given])

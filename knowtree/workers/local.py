@@ -48,7 +48,7 @@ class LocalRunner:
         self._swept_at = self._reported_at = float("-inf")
 
         remote = [stage for stage, role in _ROLES.items() if not context.models.is_builtin(role)]
-        # One thread does all the computing, last stage first: documents finish one by one, the same way each time.
+        # One thread computes, last stage first: documents finish one by one, the same way each time.
         local = [stage for stage in reversed(Stage) if stage not in remote]
         self._lanes = [_Lane(local, 1)]
         if remote:

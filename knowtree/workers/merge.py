@@ -72,7 +72,7 @@ def _admit(transaction: Transaction, kb_id: int, version_id: int, fresh: Collect
 
 
 def _activate(transaction: Transaction, kb_id: int, version_id: int) -> set[int]:
-    """Show the version in place of the one before, unless that would lose something. Returns the nodes newly shown."""
+    """Show the version in place of the last, unless that loses something. Returns the nodes newly shown."""
     document = documents.by_id(transaction, documents.get_version(transaction, version_id).document_id)
     previous = document.active_id if document.active_id != version_id else None
     complete = not jobs.exists(transaction, kb_id, version_id, FAILED)

@@ -22,7 +22,7 @@ NODES_PER_JOB = 500
 
 
 def queue_search(transaction: Transaction, kb_id: int, version_id: int | None, ids: Iterable[int]) -> None:
-    """Search among the nodes admitted so far. Whatever is admitted later will find these in its own search."""
+    """Search among the nodes admitted so far. A later one will find these in its own search."""
     up_to = bases.take_positions(transaction, kb_id, 0).start - 1
     payloads = ({"nodes": batch, "up_to": up_to} for batch in batches(ids, NODES_PER_JOB))
     jobs.add(transaction, kb_id, version_id, Stage.REFD, payloads)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from knowtree.documents.sentences import cells
-from knowtree.models.builtin.blanks import Vocabulary, normal
-from knowtree.models.builtin.cues import CUES
+from knowtree.models.builtin.blanks import Vocabulary, as_answer, normal
+from knowtree.models.builtin.cues import cues_of, word_list
+from knowtree.models.builtin.phrases import MAX_FORMULA
 from knowtree.models.builtin.statements import Statement
 from knowtree.shared.languages import FUNCTION_WORDS
 from knowtree.shared.markup import Reading
@@ -15,20 +16,11 @@ from knowtree.shared.types import Sentence
 MAX_ANSWER_WORDS = 25
 MAX_COLUMNS = 5  # a wider table is data to look up, not to learn
 
-_OPINION = re.compile(
-    r"\b(?:good|great|bad|nice|useful|popular|important|common|key|big|huge|little|bit|lot|easy|hard|difficult|natural"
-    r"|reasonable|example|choice|case|same|only|strong|simple|first|most|best|problem|result|reason)\b|很|非常|重要|不错|问题|例子|选择"
-)
 _LABEL = re.compile(r"(?P<label>[^:：,，。.;；]{2,40}?) ?(?:: |：| [–—] )(?P<value>.+)")
-_NOT_A_LABEL = re.compile(
-    r"(?:note|notes|tip|hint|warning|caution|important|examples?|step \w+|sources?|author|date|see|todo|q|a|question|answer|fig\w* .*|table .*"
-    r"|注|注意|提示|警告|说明|例|例如|示例|来源|作者|图注|单位|问|答|原标题|日期|编辑)",
-    re.IGNORECASE,
-)
 
 
 def definition(statement: Statement, vocabulary: Vocabulary) -> tuple[str, str] | None:
-    cues = CUES[statement.language]
+    cues = statement.cues
     found = cues.definition.fullmatch(statement.text)
     if found is None or statement.follows:
         return None
@@ -41,7 +33,7 @@ def definition(statement: Statement, vocabulary: Vocabulary) -> tuple[str, str] 
         return None
     explicit = not re.fullmatch("is|are|就?是|ist|sind|est|es|son", verb)
     if not _is_term(statement, found, vocabulary, explicit=explicit) or (
-        not explicit and _OPINION.search(meaning[:25])
+        not explicit and _is_remark(statement, found)
     ):
         return None
     inside = [word for word in statement.words if found.start("term") <= word.start < found.end("term")]
@@ -56,6 +48,11 @@ def definition(statement: Statement, vocabulary: Vocabulary) -> tuple[str, str] 
         if re.search(r"\bwho\b|\(born", statement.text) and inside[0].tag == "P":
             return f"Who {verb} {term}?", meaning
     return cues.question.format(verb=verb, term=term), meaning
+
+
+def _is_remark(statement: Statement, found: re.Match[str]) -> bool:
+    opening = [word.text for word in statement.words if word.start >= found.start("meaning")][:4]
+    return bool(word_list("opinion").intersection(opening))
 
 
 def _is_ordinary(word: str, tag: str, statement: Statement, vocabulary: Vocabulary) -> bool:
@@ -88,12 +85,12 @@ def _is_term(statement: Statement, found: re.Match[str], vocabulary: Vocabulary,
 def labelled(reading: Reading, sentence: Sentence, language: str) -> tuple[str, str] | None:
     """A line of a glossary or a data sheet, in any language: "Supply voltage: 5 V"."""
     found = _LABEL.fullmatch(mask(reading.text, MATH))
-    if found is None or not sentence.opens or _NOT_A_LABEL.fullmatch(found["label"]):
+    if found is None or not sentence.opens or found["label"].lower().split(" ")[0] in word_list("not_labels"):
         return None
     label, value = reading.text[: found.end("label")], reading.text[found.start("value") :].rstrip(".。;；")
     bold = any(start == 0 and abs(end - len(label)) <= 1 for start, end in reading.emphasis)
     figure = bool(re.match(r"[-(约]?\d", value)) and not SENTENCE_END.search(reading.text)
-    cues = CUES[language]
+    cues = cues_of(language)
     if (
         not (bold or figure)
         or re.search(r"\d$|^\d", label)
@@ -110,6 +107,17 @@ def labelled(reading: Reading, sentence: Sentence, language: str) -> tuple[str, 
     return f"{label}{'：' if has_han(label) else ': '}{BLANK}", value
 
 
+def named_formula(reading: Reading) -> tuple[str, str] | None:
+    """Whatever leads up to "the *softmax* function: $$…$$", the name and the formula belong together."""
+    found = re.fullmatch(r"(.*?)[:：] ?\$\$([^$]+)\$\$", reading.text)
+    if found is None or not reading.emphasis or len(found[2]) > MAX_FORMULA or "=" not in found[2]:
+        return None
+    start, end = max(reading.emphasis)
+    if not re.fullmatch("| function| formula| equation|函数|公式|方程", found[1][end:]):
+        return None
+    return f"{found[1][start:]}{'：' if has_han(found[1]) else ': '}{BLANK}", as_answer(found[2])
+
+
 def row_cards(row: Sentence, title: str) -> Iterator[tuple[str, str]]:
     """The first cell says what the row is about, and each other cell is asked for by its column."""
     key, *values = cells(row.text)
@@ -122,17 +130,11 @@ def row_cards(row: Sentence, title: str) -> Iterator[tuple[str, str]]:
         return
     colon, comma = ("：", "，") if has_han(row.text) else (": ", " — ")
     for column, value in zip(row.columns[1:], values, strict=True):
-        if (
-            not 0 < count_words(value) <= MAX_ANSWER_WORDS
-            or normal(value) == normal(key)
-            or "/" in value[:8]
-            and "." in value
-        ):
+        an_address = re.match(r"\w+://|[\w.]+\.\w+/", value)
+        if an_address or not 0 < count_words(value) <= MAX_ANSWER_WORDS or normal(value) == normal(key):
             continue
-        if column and row.columns[0]:
-            yield f"{row.columns[0]}{colon}{key}{comma}{column}{colon}{BLANK}", value
-        elif column or len(values) == 1:
-            yield (
-                f"{key if column else row.columns[0] or title}{comma}{column or key.lstrip('• ')}{colon}{BLANK}",
-                value,
-            )
+        if column:
+            subject = f"{row.columns[0]}{colon}{key}" if row.columns[0] else key
+            yield f"{subject}{comma}{column}{colon}{BLANK}", value
+        elif len(values) == 1:  # a box of facts about the document's subject
+            yield f"{row.columns[0] or title}{comma}{key.lstrip('• ')}{colon}{BLANK}", value

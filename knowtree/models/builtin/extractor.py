@@ -7,10 +7,11 @@ from functools import partial
 from itertools import islice, pairwise
 
 from knowtree.documents.sentences import cells
+from knowtree.knowledge.terms import terms
 from knowtree.models.builtin.blanks import Vocabulary, best_blank, normal
-from knowtree.models.builtin.cues import CUES
-from knowtree.models.builtin.definitions import definition, labelled, row_cards
-from knowtree.models.builtin.naming import name_topics
+from knowtree.models.builtin.cues import cues_of, word_list
+from knowtree.models.builtin.definitions import definition, labelled, named_formula, row_cards
+from knowtree.models.builtin.naming import SUMMARY, name_topics
 from knowtree.models.builtin.phrases import is_term
 from knowtree.models.builtin.statements import (
     Statement,
@@ -19,12 +20,12 @@ from knowtree.models.builtin.statements import (
     says_what_it_names,
     standalone,
 )
+from knowtree.models.builtin.words import commonness
 from knowtree.shared.languages import detect
 from knowtree.shared.markup import Reading, read
 from knowtree.shared.text import WORD, count_words, has_han
 from knowtree.shared.types import Chunk, Draft, Extraction, Outline, Sentence
 
-_SUMMARY = re.compile(r"summary|key points|takeaways|小结|总结|要点", re.IGNORECASE)
 _ABOUT_CODE = re.compile(r"implementation|from scratch|实现", re.IGNORECASE)
 
 
@@ -66,21 +67,24 @@ def _cards(
             yield choose(both), (n - 1, n)
     for statement in standalone(readings[n], language):
         yield definition(statement, vocabulary) or choose(statement), (n,)
+    yield named_formula(readings[n]), (n,)
 
 
 def _doubts(chunk: Chunk, language: str) -> Iterator[float]:
-    """Sentences inside a worked example, or that walk through a listing, seldom hold in general."""
-    sentences = chunk.sentences
-    for start, end in pairwise([*(n for n, s in enumerate(sentences) if s.opens or n == 0), len(sentences)]):
-        by_listing = any(s.kind == "code" for s in sentences[max(0, start - 1) : end + 1])
-        about_code = any(map(_ABOUT_CODE.search, sentences[start].headings)) and any(
-            s.kind == "code" for s in sentences
-        )
+    """What is said in the first person, in a worked example or about a listing seldom holds in general."""
+    sentences, cues = chunk.sentences, cues_of(language)
+    has_code = any(sentence.kind == "code" for sentence in sentences)
+    starts = [n for n, sentence in enumerate(sentences) if sentence.opens or n == 0]
+    for start, end in pairwise([*starts, len(sentences)]):
+        paragraph, headings = sentences[start:end], sentences[start].headings
+        by_listing = any(sentence.kind == "code" for sentence in sentences[max(0, start - 1) : end + 1])
+        doubt = 0.5 * any(cues.speaker.search(sentence.text) for sentence in paragraph)
+        doubt += 0.7 * (has_code and any(map(_ABOUT_CODE.search, headings)))
+        doubt -= 0.4 * any(map(SUMMARY.match, headings[-1:]))
         in_example = False
-        for sentence in sentences[start:end]:
-            doubt = 0.9 * in_example + 0.7 * about_code + by_listing * (0.9 if "`" in sentence.text else 0.2)
-            yield doubt - 0.5 * any(map(_SUMMARY.fullmatch, sentence.headings[-1:]))
-            in_example |= bool(CUES[language].example.search(sentence.text))
+        for sentence in paragraph:
+            yield doubt + 1.2 * in_example + by_listing * (1.0 if "`" in sentence.text else 0.3)
+            in_example |= bool(cues.example.search(sentence.text))
 
 
 def _language(text: str, of_chunk: str) -> str:
@@ -90,10 +94,14 @@ def _language(text: str, of_chunk: str) -> str:
 
 def _vocabulary(title: str, chunk: Chunk, readings: Sequence[Reading], language: str) -> Vocabulary:
     headings = {title, *(heading for sentence in chunk.sentences for heading in sentence.headings)}
+    headings -= {heading for heading in headings if heading.lower() in word_list("generic_headings")}
     stressed = (Statement(reading.text, language, reading.emphasis, follows=False) for reading in readings)
     emphasised = {s.text[start:end] for s in stressed for start, end in s.emphasis if is_term(s, start, end)}
     marked = {normal(term) for term in headings | emphasised if len(term) > 2 and count_words(term) <= 5}
+    headline = {
+        term for word in WORD.findall(" ".join(headings)) if commonness(word) < 3.8 for term in terms(word)
+    }
     lower_case = {word for reading in readings for word in WORD.findall(reading.text) if word.islower()}
     return Vocabulary(
-        f" {' | '.join(normal(reading.text) for reading in readings)} ", marked - {""}, lower_case
+        f" {' | '.join(normal(reading.text) for reading in readings)} ", marked - {""}, headline, lower_case
     )

@@ -11,9 +11,10 @@ from knowtree.knowledge.guards import is_yes_or_no, overrule
 from knowtree.knowledge.quantities import quantities
 from knowtree.knowledge.terms import terms
 from knowtree.models.builtin.contrasts import opposed, sounds_like
-from knowtree.models.builtin.likeness import Cosine, Match, match
+from knowtree.models.builtin.likeness import Match, match
 from knowtree.models.builtin.wording import wording
 from knowtree.models.builtin.words import commonness
+from knowtree.models.embedder import Embedder
 from knowtree.shared.languages import detect
 from knowtree.shared.text import count_words, has_han
 from knowtree.shared.types import Candidate, Kind, Node, Relation
@@ -44,7 +45,7 @@ _ASKS_FOR = {
 class BuiltinJudge:
     """Within this class `same` means the same but for numbers, units and negation, which the guards check."""
 
-    cosine: Cosine
+    embedder: Embedder
     entailed: Callable[[str, str], float]
 
     def judge(self, candidates: Sequence[Candidate]) -> list[Relation]:
@@ -54,7 +55,7 @@ class BuiltinJudge:
         a, b = sorted((candidate.a, candidate.b), key=lambda node: node.key)  # one verdict for both orders
         if a.kind is Kind.TOPIC:
             alike = candidate.similarity >= SAME_TOPIC
-            same = alike and match(wording(a.question), wording(b.question), self.cosine) is Match.FULL
+            same = alike and match(wording(a.question), wording(b.question), self.embedder) is Match.FULL
             return Relation.SAME if same else Relation.NONE
         if candidate.similarity >= WORTH_A_LOOK or a.question.casefold() == b.question.casefold():
             cloze = a.is_cloze or b.is_cloze
@@ -66,7 +67,7 @@ class BuiltinJudge:
         """Two blanks in one statement are one knowledge point, wherever the blanks are."""
         ours, theirs = wording(a.statement), wording(b.statement)
         if similarity >= CLOSE_PARAPHRASE or ours.content.keys() == theirs.content.keys():
-            found = match(ours, theirs, self.cosine)
+            found = match(ours, theirs, self.embedder)
             reworded = (
                 found is Match.CLOSE
                 and _english(a, b)
@@ -85,23 +86,25 @@ class BuiltinJudge:
         if (all(kinds) and not kinds[0] & kinds[1]) or not self._ask_the_same(a, b):
             return None
         # Unless the answers agree they cannot vouch for the questions, which must then match more closely.
-        asked = match(wording(a.question), wording(b.question), self.cosine)
+        asked = match(wording(a.question), wording(b.question), self.embedder)
         if not self._answers_agree(a, b):
             sure = asked is Match.FULL and kinds[0] == kinds[1] and _same_order(a.question, b.question)
             return Relation.CONFLICT if sure and _answers_exclude(a, b) else Relation.RELATED
         if overrule(a, b, Relation.SAME) is Relation.CONFLICT and asked is not Match.FULL:
             dimensions = [{quantity.dimension for quantity in quantities(card.answer)} for card in (a, b)]
-            sure = dimensions[0] == dimensions[1] and self.cosine(a.question, b.question) >= PARAPHRASE
+            sure = (
+                dimensions[0] == dimensions[1] and self.embedder.cosine(a.question, b.question) >= PARAPHRASE
+            )
             return Relation.SAME if sure else Relation.RELATED
         return Relation.SAME
 
     def _ask_the_same(self, a: Node, b: Node) -> bool:
         found = match(
-            wording(a.question), wording(b.question), self.cosine, (wording(a.answer), wording(b.answer))
+            wording(a.question), wording(b.question), self.embedder, (wording(a.answer), wording(b.answer))
         )
         if found in (Match.NO, Match.FULL):
             return found is Match.FULL
-        similarity = self.cosine(a.question, b.question)
+        similarity = self.embedder.cosine(a.question, b.question)
         if _english(a, b):
             alike = similarity >= RELATED
             return (
@@ -130,14 +133,16 @@ class BuiltinJudge:
             # Two cities of one country lie close, so a translation must lie closer.
             vetoed = ours.formulas != theirs.formulas or opposed(ours.text, theirs.text)
             bare = (re.sub(r"^(?:the|an?|in) ", "", card.answer, flags=re.I) for card in (a, b))
-            return not vetoed and self.cosine(*bare) >= CLOSE_PARAPHRASE
-        found = match(ours, theirs, self.cosine, (wording(a.question), wording(b.question)))
+            return not vetoed and self.embedder.cosine(*bare) >= CLOSE_PARAPHRASE
+        found = match(ours, theirs, self.embedder, (wording(a.question), wording(b.question)))
         if found in (Match.NO, Match.FULL) or (found is Match.CLOSE and all(figures)):
             return found is not Match.NO
         if _english(a, b):
             return self.entailed(a.statement, replace(a, answer=b.answer).statement) >= ENTAILED[Match.LOOSE]
         phrases = min(len(ours.content), len(theirs.content)) > 1
-        return found is Match.CLOSE and phrases and self.cosine(a.answer, b.answer) >= CLOSE_PARAPHRASE
+        return (
+            found is Match.CLOSE and phrases and self.embedder.cosine(a.answer, b.answer) >= CLOSE_PARAPHRASE
+        )
 
 
 def _english(a: Node, b: Node) -> bool:

@@ -1,16 +1,14 @@
 """Whether two texts say the same thing, word by word. Numbers and negation are left to the guards."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from enum import IntEnum
 from itertools import combinations, pairwise
-from os.path import commonprefix
 
 from knowtree.models.builtin.contrasts import opposed, sounds_like, swapped, takes_a_side
 from knowtree.models.builtin.wording import Wording
 from knowtree.models.builtin.words import commonness
+from knowtree.models.embedder import Embedder
 from knowtree.shared.text import has_han
-
-Cosine = Callable[[str, str], float]
 
 MAX_WORDS = 150  # longer texts match only word for word
 SAME_ROOT = 0.88
@@ -50,7 +48,7 @@ class Match(IntEnum):
     FULL = 3
 
 
-def match(a: Wording, b: Wording, cosine: Cosine, beside: tuple[Wording, Wording] | None = None) -> Match:
+def match(a: Wording, b: Wording, embedder: Embedder, beside: tuple[Wording, Wording] | None = None) -> Match:
     """`beside` is the rest of each card, where a word of the other's text may stand instead."""
     if sorted(a.formulas) != sorted(b.formulas) or max(len(a.words), len(b.words)) > MAX_WORDS:
         return Match.FULL if (a.words, a.formulas) == (b.words, b.formulas) else Match.NO
@@ -61,12 +59,21 @@ def match(a: Wording, b: Wording, cosine: Cosine, beside: tuple[Wording, Wording
     ours = _unmatched(a, [b, *([beside[1]] if beside else [])])
     theirs = _unmatched(b, [a, *([beside[0]] if beside else [])])
     if a.chinese != b.chinese:
-        return Match.LOOSE if len(ours) + len(theirs) > 24 else _across_languages(a, b, ours, theirs, cosine)
+        return (
+            Match.LOOSE if len(ours) + len(theirs) > 24 else _across_languages(a, b, ours, theirs, embedder)
+        )
+    return _within_a_language(a, b, ours, theirs, embedder)
+
+
+def _within_a_language(
+    a: Wording, b: Wording, ours: list[str], theirs: list[str], embedder: Embedder
+) -> Match:
+    """`ours` and `theirs` are the words that the other text lacks."""
     if not a.chinese and (a.names & set(ours) or b.names & set(theirs)):
         return Match.NO
     if len(ours) + len(theirs) > 12:
         return Match.LOOSE
-    ours, theirs = _without_synonyms(ours, a, b, cosine), _without_synonyms(theirs, b, a, cosine)
+    ours, theirs = _without_synonyms(ours, a, b, embedder), _without_synonyms(theirs, b, a, embedder)
     if a.names & set(ours) or b.names & set(theirs):
         return Match.NO
     if not ours and not theirs:
@@ -96,23 +103,26 @@ def _unmatched(one: Wording, others: Sequence[Wording]) -> list[str]:
     ]
 
 
-def _without_synonyms(words: Sequence[str], one: Wording, other: Wording, cosine: Cosine) -> list[str]:
+def _without_synonyms(words: Sequence[str], one: Wording, other: Wording, embedder: Embedder) -> list[str]:
     free = [
         word
         for word in other.content
         if word not in one.content and (other.chinese or word not in other.names)
     ]
 
+    if words and free:
+        embedder.remember([*(one.content[x] for x in words), *(other.content[y] for y in free)])
+
     def synonyms(x: str, y: str) -> bool:
         a, b = one.content[x], other.content[y]
         if has_han(a):  # words that differ only before a shared ending are kinds of one thing: 病假, 事假
-            return cosine(a, b) >= (SYNONYM - 0.05 if a in b or b in a else SAME_ROOT) and (
+            return embedder.cosine(a, b) >= (SYNONYM - 0.05 if a in b or b in a else SAME_ROOT) and (
                 a[-1] != b[-1] or a in b or b in a
             )
-        if len(commonprefix([x, y])) >= 4 and cosine(a, b) >= SAME_ROOT:
+        if len(x) >= 4 and x[:4] == y[:4] and embedder.cosine(a, b) >= SAME_ROOT:
             return True
         # Rare words lie close merely by belonging to one field: mitosis, meiosis.
-        return min(commonness(a), commonness(b)) >= 3.5 and cosine(a, b) >= SYNONYM
+        return min(commonness(a), commonness(b)) >= 3.5 and embedder.cosine(a, b) >= SYNONYM
 
     return [x for x in words if not any(synonyms(x, y) for y in free)]
 
@@ -153,7 +163,7 @@ def _roles_differ(a: Wording, b: Wording) -> bool:
 
 
 def _across_languages(
-    a: Wording, b: Wording, ours: Sequence[str], theirs: Sequence[str], cosine: Cosine
+    a: Wording, b: Wording, ours: Sequence[str], theirs: Sequence[str], embedder: Embedder
 ) -> Match:
     """Every English word needs a counterpart among the Chinese words, or pairs of them."""
     english, chinese, missing, extra = (b, a, theirs, ours) if a.chinese else (a, b, ours, theirs)
@@ -166,10 +176,13 @@ def _across_languages(
         word for word in english.names if commonness(english.content[word]) < 5.5
     }  # not the "New" of New Zealand
 
+    embedder.remember([*options, *english.content.values()])
+
     def translated(word: str) -> bool:
         spelling, threshold = english.content[word], NAME_TRANSLATION if word in names else TRANSLATION
         return any(
-            sounds_like(spelling, option) or cosine(spelling, option) >= threshold for option in options
+            sounds_like(spelling, option) or embedder.cosine(spelling, option) >= threshold
+            for option in options
         )
 
     lost = {word for word in missing if not translated(word)}
@@ -179,7 +192,7 @@ def _across_languages(
     added = [
         word
         for word in extra
-        if not any(cosine(word, s) >= TRANSLATION or sounds_like(word, s) for s in spellings)
+        if not any(embedder.cosine(word, s) >= TRANSLATION or sounds_like(word, s) for s in spellings)
     ]
     if not lost and any(map(takes_a_side, added)):
         return Match.NO

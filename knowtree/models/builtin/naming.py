@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from knowtree.models.builtin.blanks import is_vague, normal
+from knowtree.models.builtin.cues import word_list
 from knowtree.models.builtin.phrases import noun_phrases
 from knowtree.models.builtin.statements import Statement
 from knowtree.models.builtin.words import commonness
@@ -17,13 +18,8 @@ from knowtree.shared.types import Chunk, Draft
 LARGE_TOPIC = 14
 SHORTEST_RUN = 6
 
+SUMMARY = re.compile(r"summary|key points|takeaways|小结|总结|要点", re.IGNORECASE)
 _NUMBERING = re.compile(r"^(?:\d{1,2}(?:\.\d{1,2})*\.? |第.{1,4}[章节编] ?|[一二三四五六七八九十\d]{1,2}、)")
-_GENERIC = re.compile(
-    r"(summary|discussion|summary and discussion|conclusions?|introduction|overview|background|abstract|basics|history|training|examples?"
-    r"|applications?|properties|results|methods?|general|notes|features|usage|definitions?|motivation|the model|model|(?:concise )?implementation(?: from scratch)?|defining the model"
-    r"|小结|总结|结论|讨论|引言|简介|概述|背景|摘要|历史|训练|示例|应用|性质|定义|方法|模型|定义模型|简洁实现|从零开始实现|一般说明)",
-    re.IGNORECASE,
-)
 
 
 def name_topics(drafts: Sequence[Draft], chunk: Chunk, title: str, language: str) -> Iterator[Draft]:
@@ -39,13 +35,19 @@ def name_topics(drafts: Sequence[Draft], chunk: Chunk, title: str, language: str
 
 
 def _section_name(path: Sequence[str]) -> str:
-    """ "Summary" says nothing by itself, and would merge with every other summary."""
-    subject = next((heading for heading in reversed(path[:-1]) if not _GENERIC.fullmatch(heading)), path[0])
-    return _joined(subject, path[-1]) if len(path) > 1 and _GENERIC.fullmatch(path[-1]) else path[-1]
+    """ "History" says nothing by itself, and would merge with every other. A summary is of its subject."""
+    if len(path) == 1 or not _is_generic(path[-1]):
+        return path[-1]
+    subject = next((heading for heading in reversed(path[:-1]) if not _is_generic(heading)), path[0])
+    return subject if SUMMARY.match(path[-1]) else _joined(subject, path[-1])
+
+
+def _is_generic(heading: str) -> bool:
+    return heading.lower() in word_list("generic_headings")
 
 
 def _joined(whole: str, part: str) -> str:
-    return f"{shorten(whole, 40)}{'：' if has_han(whole + part) else ': '}{part}"
+    return f"{shorten(whole, 60)}{'：' if has_han(whole + part) else ': '}{part}"
 
 
 def _runs(section: Sequence[Draft], chunk: Chunk) -> list[list[Draft]]:
@@ -61,7 +63,8 @@ def _runs(section: Sequence[Draft], chunk: Chunk) -> list[list[Draft]]:
 
 def _key_term(run: Sequence[Draft], chunk: Chunk, language: str, taken: set[str]) -> str | None:
     """The phrase that recurs in these cards' sentences and is rarest in the language at large."""
-    counts, spelling = Counter[str](), {}
+    counts = Counter[str]()
+    spelling: dict[str, str] = {}
     for sentence in chunk.sentences[run[0].cites[0] : run[-1].cites[0] + 1]:
         if sentence.kind in ("prose", "item"):
             text = plain(sentence.text)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from knowtree.models.builtin.cues import CUES
+from knowtree.models.builtin.cues import Cues, cues_of
 from knowtree.models.builtin.words import FORMULA, NAME, NOUN, VERB, Word, tagged
 from knowtree.shared.markup import Reading
 from knowtree.shared.text import CODE, MATH, SENTENCE_END, count_words, mask
@@ -14,11 +14,19 @@ MIN_WORDS, MAX_WORDS = 4, 45
 
 _ROLE = re.compile(r":\w+:")
 _MARKUP = re.compile(
-    r"https?://|www\.|\w@\w|[*|{}\\<>#~\ufffd\x80-\x9f]|___|\.\.\.|…|\]\(|\[\w*\]|[?？]|^\W*$|\b[^\W\daAI] [^\W\d] [^\W\d]\b"
+    r"https?://|www\.|\w@\w|[*|{}\\<>#~]|___|\]\(|\[\w*\]"  # addresses and markup
+    r"|\.\.\.|…|[?？]|^\W*$"  # no statement
+    r"|[\ufffd\x80-\x9f]|\b[^\W\daAI] [^\W\d] [^\W\d]\b"  # damaged text
 )
-_PAIRS = ("()", "（）", "[]", "“”", "「」", "《》")
+_PAIRS = tuple(zip("(（[“「《", ")）]”」》", strict=True))
 _CROSS_REFERENCE = re.compile(
     r" ?[(（][^()（）]*(?::\w+:|\b(?:see|Fig|Figure|Table|Section|et al)\b|[见如]图|参见|详见)[^()（）]*[)）]"
+)
+# After these, what follows a colon is a claim, a myth or a case, and not the author's own word.
+_SOMEONE_SAYS = re.compile(
+    r"\b(?:if|when|not|no|never|sa(?:ys?|id)|claims?|argues?|myths?|mistakes?|wrong|false|misconceptions?|steps?)\b"
+    r"|[说称问不若当误谣]|认为|表示|如果|步骤|期待",
+    re.IGNORECASE,
 )
 _POINTER = re.compile(r"\b(?:this|these|such)\b|[这该]", re.IGNORECASE)
 # "Such X that …" says for itself which X it means.
@@ -26,7 +34,9 @@ _RESTRICTED = re.compile(
     r"(?:such|these) (?:\w+ ){1,3}(?:that|which) |这[些种类][^，]{8,}的[^，]{1,6}称为", re.IGNORECASE
 )
 _ENGLISH_PRONOUNS = {"it", "its", "they", "their", "them", "he", "his", "him", "she", "her"}
-_EMPTY_IT = re.compile(r"it (?:is|can be|may be|becomes) (?:\w+ ){1,3}(?:to|that)\b", re.IGNORECASE)
+_EMPTY_IT = re.compile(
+    r"it (?:(?:is|can be|may be|becomes) (?:\w+ ){1,3}(?:to|that)|comes to)\b", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,10 @@ class Statement:
     emphasis: tuple[tuple[int, int], ...]
     follows: bool
     """It opened with "thus" or the like."""
+
+    @property
+    def cues(self) -> Cues:
+        return cues_of(self.language)
 
     @cached_property
     def words(self) -> list[Word]:
@@ -54,7 +68,7 @@ class Statement:
     @property
     def doubt(self) -> float:
         """How much better its blank must be, for the sentence to be worth a card."""
-        chatty = len(set(CUES[self.language].chatty.findall(self.prose.lower())))
+        chatty = len({found[0].lower() for found in self.cues.chatty.finditer(self.prose)})
         length = max(0.0, count_words(self.text) - 28) / 12
         return 0.6 * min(chatty, 3) + 0.8 * self.follows + length + 0.7 * self.bare_symbols
 
@@ -75,16 +89,16 @@ class Statement:
 
 
 def standalone(reading: Reading, language: str) -> Iterator[Statement]:
-    """The whole sentence if it stands alone, and then those of its first clauses that do."""
+    """The whole sentence if it stands alone, and then those of its clauses that do."""
     whole = _without_openers(_without_cross_references(reading), language)
     finished = SENTENCE_END.search(whole.text) or whole.leads_to_formula
-    if finished and not CUES[language].narration.match(whole.prose):
+    if finished and not cues_of(language).narration.match(whole.prose):
         yield from filter(_stands_alone, _parts(whole))
 
 
 def names_something(reading: Reading, language: str) -> Statement | None:
     """A sentence such as "This is called X": it leans on its context, but is too useful to lose."""
-    cues = CUES[language]
+    cues = cues_of(language)
     whole = _without_openers(_without_cross_references(reading), language)
     if (
         len(cues.leaning.findall(whole.prose)) != 1
@@ -142,42 +156,54 @@ def _without_cross_references(reading: Reading) -> Reading:
 
 
 def _without_openers(reading: Reading, language: str) -> Statement:
-    cues, text, follows = CUES[language], reading.text.lstrip(), False
+    cues, text, follows = cues_of(language), reading.text.lstrip(), False
     while found := cues.opener.match(text) or cues.consequence.match(text):
-        follows |= found.re is cues.consequence
+        follows |= found.re == cues.consequence
         text = text[found.end() :]
-    cut = len(reading.text) - len(text)
-    if cut and text.split(" ")[0].islower():
-        text = text[0].upper()[0] + text[1:]
-    emphasis = tuple((start - cut, end - cut) for start, end in reading.emphasis if start >= cut)
-    return Statement(text, language, emphasis, follows)
+    return _from(Statement(reading.text, language, reading.emphasis, follows), len(reading.text) - len(text))
 
 
 def _parts(whole: Statement) -> Iterator[Statement]:
-    """The whole, then ever shorter openings of it."""
+    """The whole, then ever shorter openings of it, then what follows its colon."""
     yield whole
-    cues = CUES[whole.language]
+    cues, stop = whole.cues, "。" if whole.language == "zh" else "."
     for found in reversed(list(cues.aside.finditer(whole.prose))):
         head = whole.text[: found.start()].rstrip()
         emphasis = tuple(span for span in whole.emphasis if span[1] <= len(head))
-        part = Statement(
-            head + ("。" if whole.language == "zh" else "."), whole.language, emphasis, whole.follows
-        )
+        part = Statement(head + stop, whole.language, emphasis, whole.follows)
         main_clause = head.rfind(", ") if re.match(r"(?:In|If|When|For|To|With|Given|As) ", head) else -1
-        if not cues.unfinished.search(head) and any(
-            word.tag == VERB and word.start > main_clause for word in part.words
-        ):
+        has_verb = any(word.tag == VERB and word.start > main_clause for word in part.words)
+        if has_verb and not cues.unfinished.search(head):
             yield part
+    colon = re.fullmatch(r"([^:：;；]+[:：] ?)[^:：;；]+", whole.prose)
+    if (
+        colon
+        and not whole.leads_to_formula
+        and not (cues.example.search(colon[1]) or _SOMEONE_SAYS.search(colon[1]))
+    ):
+        yield replace(_from(whole, colon.end(1)), follows=True)
+
+
+def _from(statement: Statement, cut: int) -> Statement:
+    text = statement.text[cut:]
+    if cut and statement.language != "zh" and text.split(" ")[0].islower():
+        text = text[0].upper()[0] + text[1:]
+    emphasis = tuple((start - cut, end - cut) for start, end in statement.emphasis if start >= cut)
+    return replace(statement, text=text, emphasis=emphasis)
 
 
 def _stands_alone(statement: Statement) -> bool:
-    leans = CUES[statement.language].leaning.search(statement.prose)
+    leans = statement.cues.leaning.search(statement.prose)
     return not leans and _is_clean(statement) and not _has_loose_pronoun(statement)
 
 
 def _is_clean(statement: Statement) -> bool:
     """A whole sentence of prose about its subject, of a length to learn."""
-    prose, cues = statement.prose, CUES[statement.language]
+    prose, cues = statement.prose, statement.cues
+    if statement.language in ("en", "zh") and not any(
+        word.tag in "VG" or word.text == "为" for word in statement.words
+    ):
+        return False
     if not MIN_WORDS <= count_words(statement.text) <= MAX_WORDS or _MARKUP.search(prose):
         return False
     starts_midway = prose[0] in ",.;:，。；、)）" or (
@@ -208,6 +234,9 @@ def _has_loose_pronoun(statement: Statement) -> bool:
             statement.language == "en" and word.text.lower() in _ENGLISH_PRONOUNS and not word.text.isupper()
         ):
             if _EMPTY_IT.match(statement.text, word.start):
+                continue
+            owner_named = {NOUN, NAME} & set(before) and "," not in statement.prose[: word.start]
+            if word.text in ("its", "their") and owner_named:
                 continue
             personal = word.text.lower()[0] in "hs"
             subject_first = {NOUN, NAME} & set(before[: before.index(VERB)]) if VERB in before else set()

@@ -7,25 +7,15 @@ from itertools import pairwise
 
 from knowtree.knowledge.quantities import without_quantities
 from knowtree.knowledge.terms import stem
+from knowtree.models.builtin.cues import word_list
 from knowtree.models.builtin.words import NAME, NOUN, tagged
 from knowtree.shared.languages import FUNCTION_WORDS
 from knowtree.shared.text import BLANK, MATH, has_han
 
-_GLUE = frozenset(
-    FUNCTION_WORDS["en"]
-    | FUNCTION_WORDS["zh"]
-    | {
-        stem(word)
-        for word in """use need require call name term known refer mean define definition kind type sort happen occur take
-        place located situated lie found get make give go come state tell describe explain exactly approximately roughly
-        around nearly main mainly primary usually typically normally generally value amount number total yes true false
-        never don doesn isn aren didn won stand point short abbreviation way reason purpose
-        约 大约 左右 大概 主要 叫 叫做 称为 指 指的是 位于 处于 名字 名称 内 之内 以内 哪一年 哪年 座 条 哪座 哪条 共 一共
-        总共 含义 定义 意思 原因 发生 是的 否 不能 不会 不可以 具有 采用 使用 利用 变得 会 多长时间 多大 地方 一次""".split()
-    }
-)
+_GLUE = FUNCTION_WORDS["en"] | FUNCTION_WORDS["zh"] | set(map(stem, word_list("glue")))
 _HOW_MANY = re.compile(
-    r"(?:多少|几)个?(?:[天年月日岁米度元次人种]|小时|分钟|公里|千米)?|(?<=[Hh]ow many )(?:days|years|months|hours)"
+    r"(?:多少|几)个?(?:[天年月日岁米度元次人种]|小时|分钟|公里|千米)?"
+    r"|(?<=[Hh]ow many )(?:days|years|months|hours)"
 )
 _WHICH = {"what", "which", "much", "many", "什么", "哪个", "哪种", "座", "哪座", "哪条", "条"}
 _UNCOUNTED = {"a", "an", "the", ",", "，", ".", "。", "?", "？"}

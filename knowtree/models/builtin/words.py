@@ -6,24 +6,17 @@ from functools import cache
 from math import log10
 from threading import Lock
 
+from knowtree.shared.languages import FUNCTION_WORDS
 from knowtree.shared.text import CODE, HAN, MATH
 
 NOUN, NAME, VERB, PARTICIPLE, ADJECTIVE, NUMBER, FORMULA, OTHER = "NPVGADFO"
 
 _ATOM = re.compile(rf"({MATH.pattern}|{CODE.pattern})", re.DOTALL)
 _TOKEN = re.compile(rf"\d+(?:[.,:]\d+)+|[^\W_{HAN}]+(?:[-/.+][^\W_{HAN}]+)*|['’]s\b|\S")
-_PENN = {
-    "NNP": NAME,
-    "NN": NOUN,
-    "VBG": PARTICIPLE,
-    "VBN": PARTICIPLE,
-    "VB": VERB,
-    "MD": VERB,
-    "JJ": ADJECTIVE,
-    "CD": NUMBER,
-}
-_JIEBA = {"nr": NAME, "ns": NAME, "nt": NAME, "nz": NOUN, "vn": NOUN, "an": NOUN, "eng": NOUN, "n": NOUN, "l": NOUN,
-          "j": NOUN, "v": VERB, "a": ADJECTIVE, "b": ADJECTIVE, "m": NUMBER}  # fmt: skip
+_PENN = {"NNP": NAME, "NN": NOUN, "JJ": ADJECTIVE, "CD": NUMBER}
+_PENN |= {"VBG": PARTICIPLE, "VBN": PARTICIPLE, "VB": VERB, "MD": VERB}
+_JIEBA = dict.fromkeys(["nr", "ns", "nt"], NAME) | dict.fromkeys(["n", "vn", "an", "eng", "l", "j"], NOUN)
+_JIEBA |= {"v": VERB, "a": ADJECTIVE, "b": ADJECTIVE, "m": NUMBER}
 _LAZY_LEXICON = Lock()  # TextBlob fills its tables on first use
 
 
@@ -78,6 +71,8 @@ def _chinese(text: str, offset: int) -> list[Word]:
 
     words = []
     for word, tag in rjieba.tag(text, False):
+        if tag == "l" and set(word) & FUNCTION_WORDS["zh"]:  # the tag of both set phrases and technical terms
+            tag = "x"
         if not word.isspace():
             words.append(
                 Word(word, offset, _JIEBA.get(tag) or _JIEBA.get(tag[:2]) or _JIEBA.get(tag[0], OTHER))
@@ -92,36 +87,34 @@ def _english(words: list[Word]) -> list[str]:
     tokens = ["thing" if word.tag == FORMULA else word.text for word in words]
     with _LAZY_LEXICON:
         penn = [tag for _, tag, *_ in parser.find_tags(tokens)]
-    tags: list[str] = []
-    for n, (token, tag) in enumerate(zip(tokens, penn, strict=True)):
-        letter = _PENN.get(tag[:3]) or _PENN.get(tag[:2], OTHER) if token[0].isalnum() else OTHER
-        before, after = penn[n - 1] if n else "", penn[n + 1] if n + 1 < len(penn) else ""
-        # The tagger knows each word's usual tag; its neighbours settle nouns that are also verbs.
-        if letter == NOUN and (
-            before == "MD" or (n and tokens[n - 1].lower() in ("we", "you", "they", "it"))
-        ):
-            letter = VERB
-        elif letter == NOUN and (before in ("TO", "") or tag == "NNS") and after in ("DT", "PRP$"):
-            letter = VERB
-        elif (
-            tag == "NNS"
-            and before == "NN"
-            and tokens[_clause(tokens, n)][:2].count("the")
-            and not any(t[:2] in ("VB", "MD") for t in penn[_clause(tokens, n)])
-        ):
-            letter = VERB
-        elif letter == VERB and tag != "MD" and n and tokens[n - 1].lower() in ("a", "an", "the"):
-            letter = NOUN if after[:2] != "NN" else ADJECTIVE
-        elif (
-            letter == NAME
-            and n == 0
-            and token.istitle()
-            and after[:3] != "NNP"
-            and token.lower() in parser.lexicon
-        ):
-            letter = NOUN
-        tags.append(letter)
+    tags = [_PENN.get(tag[:3]) or _PENN.get(tag[:2], OTHER) for tag in penn]
+    # The tagger gives each word its usual tag. Its neighbours settle words that are both noun and verb.
+    for n, token in enumerate(tokens):
+        if not token[0].isalnum():
+            tags[n] = OTHER
+        elif tags[n] == NOUN and _acts_as_verb(tokens, penn, n):
+            tags[n] = VERB
+        elif penn[n][:2] == "VB" and tags[n] == VERB and n and tokens[n - 1].lower() in ("a", "an", "the"):
+            tags[n] = ADJECTIVE if tags[n + 1 : n + 2] == [NOUN] else NOUN
+    if (
+        tags[:1] == [NAME]
+        and tags[1:2] != [NAME]
+        and tokens[0].istitle()
+        and tokens[0].lower() in parser.lexicon
+    ):
+        tags[0] = NOUN
     return tags
+
+
+def _acts_as_verb(tokens: list[str], penn: list[str], n: int) -> bool:
+    before = penn[n - 1] if n else ""
+    if before == "MD" or (n and tokens[n - 1].lower() in ("we", "you", "they", "it")):
+        return True
+    if tokens[n + 1 : n + 2] in (["a"], ["an"], ["the"], ["its"], ["their"]):  # it takes an object
+        return before in ("TO", "", "NN") or penn[n] == "NNS"
+    clause = _clause(tokens, n)
+    verbless = not any(tag[:2] in ("VB", "MD") for tag in penn[clause])
+    return (before, penn[n]) == ("NN", "NNS") and "the" in tokens[clause][:2] and verbless
 
 
 def _clause(tokens: list[str], position: int) -> slice:

@@ -80,9 +80,9 @@ function measure(node, wanted) {
 
 // Open documents, and then topics, for as long as the page stays light.
 function unfold(budget) {
-  const topics = root.children.flatMap(visible);
-  for (const branch of root.children) branch.open = topics.length <= Math.max(budget, 60) || branch === root.children[0];
-  for (const topic of topics) topic.open = topic.parent.open && (budget -= topic.size) >= 0;
+  let rows = Math.max(budget, 60);
+  for (const branch of root.children) branch.open = (rows -= visible(branch).length) >= 0 || branch === root.children[0];
+  for (const topic of root.children.flatMap(visible)) topic.open = topic.parent.open && (budget -= topic.size) >= 0;
 }
 
 function filter() {
@@ -93,7 +93,7 @@ function filter() {
     const text = words.length ? (leaf.text ??= [leaf.parent.label, question, answer].map(textOf).join(" ").toLowerCase()) : "";
     return words.every((word) => text.includes(word)) && (!onlyConflicts || linksOfKind(leaf.card, "conflict").length > 0);
   });
-  unfold(filtering() ? 300 : root.size <= 60 ? 60 : 0);
+  unfold(filtering() ? 300 : 60);
   draw();
 }
 

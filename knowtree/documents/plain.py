@@ -27,7 +27,9 @@ def parse(data: bytes) -> Parsed:
             paragraphs.append([line])
     blocks = [text for paragraph in paragraphs if (text := "\n".join(paragraph))]
     marked = [
-        f"{'#' * _level(block, first=n == 0)} {block}" if _is_heading(block, following) else block
+        f"{'#' * _level(block, first=n == 0)} {block}"
+        if _is_heading(block, following, first=n == 0)
+        else block
         for n, (block, following) in enumerate(pairwise([*blocks, ""]))
     ]
     return Parsed("\n\n".join(re.sub(r"^[•·] ", "- ", block) for block in marked) + "\n")
@@ -47,7 +49,7 @@ def _continues(previous: str, line: str, width: int) -> bool:
     return full or line[0].islower()
 
 
-def _is_heading(block: str, following: str) -> bool:
+def _is_heading(block: str, following: str, *, first: bool) -> bool:
     if "\n" in block or _LIST_ITEM.match(block) or _MARKDOWN_LINE.match(block):
         return False
     if not 0 < count_words(block) <= 10 or SENTENCE_END.search(plain(block)) or block[-1] in ",;:，；：、":
@@ -55,7 +57,9 @@ def _is_heading(block: str, following: str) -> bool:
     if block.split()[-1] in FUNCTION_WORDS["en"] or following[:1].islower():
         return False
     labelled_value = re.search(r"[:：=] ?\S*\d", block)
-    return bool(_DIVISION.match(block)) or (not labelled_value and _is_prose(following))
+    return bool(_DIVISION.match(block)) or (
+        not labelled_value and (_is_prose(following) or (first and bool(following)))
+    )
 
 
 def _is_prose(block: str) -> bool:

@@ -58,7 +58,7 @@ _HAN_NUMBER = re.compile(
     r"([零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]*(?:点[零一二三四五六七八九]+)?)"
 )
 # One numeral alone is often part of a word (二氧化碳), and 一 before a classifier is an article.
-_MEASURED = re.compile(rf"{_HAN_UNITS}|[月日号级]|\W*$")
+_MEASURED = re.compile(rf"{_HAN_UNITS}|[月日号级]|[个次片粒杯勺]?\W*$")
 _COUNTED = re.compile("[个种次条层倍人位名台件项份张片步类成分期代]")
 _NOT_NUMBERS = re.compile(r"十分(?!钟|之)|[统唯单同逐专每这那某任哪之万]一(?![百千万])|四周|一度|两者")
 _PARTS = {"百分之": "%", "千分之": "e-1%", "万分之": "e-2%"}

@@ -37,4 +37,4 @@ def strongest(
                 shared, rarity = scores.get(other, (0, 0.0))
                 scores[other] = (shared + 1, rarity + 1 / len(postings[term]))
     scores.pop(card, None)
-    return nlargest(count, scores, key=lambda other: (scores[other], -other))
+    return nlargest(count, scores, key=scores.__getitem__)

@@ -27,7 +27,7 @@ _MAX_OBJECTS = 20
 
 def read(reply: str, shape: type[Shape]) -> tuple[Shape, bool]:
     """The reply's last object of this shape, and whether it needed repair."""
-    text = _ESCAPE.sub(_keep_latex, _THINKING.sub("", reply))
+    text = _ESCAPE.sub(_keep_latex, reply if reply.lstrip().startswith("{") else _THINKING.sub("", reply))
     if _STILL_THINKING.match(text):
         raise TooLong("the reply ends inside its reasoning")
     opening = re.compile(rf"""\{{\s*["']?(?:{"|".join(shape.model_fields)})["']?\s*:""")

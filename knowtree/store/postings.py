@@ -51,8 +51,10 @@ def drop(transaction: Transaction, node_ids: Iterable[int]) -> None:
 def find(
     transaction: Transaction, kb_id: int, terms: Iterable[str], *, in_answer: bool, up_to: int
 ) -> dict[str, list[int]]:
-    query = select(posting.c.term, posting.c.node_id).where(
-        posting.c.kb_id == kb_id, posting.c.in_answer == in_answer, posting.c.position <= up_to
+    query = (
+        select(posting.c.term, posting.c.node_id)
+        .where(posting.c.kb_id == kb_id, posting.c.in_answer == in_answer, posting.c.position <= up_to)
+        .order_by(posting.c.term, posting.c.position)
     )
     found = defaultdict(list)
     for batch in batches(terms):

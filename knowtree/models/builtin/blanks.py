@@ -148,7 +148,7 @@ def _is_fair(phrase: Phrase, statement: Statement) -> bool:
         return any(
             commonness(word.text) < 4.5 and not is_vague(word.text)
             for word in statement.words
-            if word.tag in "NPG"
+            if word.tag in "NPGA" or word.text.endswith("ed")
         )
     if MATH.fullmatch(answer):
         return answer not in before + after
@@ -187,7 +187,11 @@ def _is_fragment(phrase: Phrase, statement: Statement) -> bool:
     if statement.language != "zh":
         return False
     touching = [word for word in statement.words if phrase.start == word.end or phrase.end == word.start]
-    content = [word for word in touching if (word.text.isalpha() or word.text == "-") and word.text not in FUNCTION_WORDS["zh"]]
+    content = [
+        word
+        for word in touching
+        if (word.text.isalpha() or word.text == "-") and word.text not in FUNCTION_WORDS["zh"]
+    ]
     return any(
         word.tag in "NP" or commonness(word.text) < 4.4 or word.text in "化性型式共非" for word in content
     )

@@ -67,10 +67,10 @@ def _is_term(statement: Statement, found: re.Match[str], vocabulary: Vocabulary,
     words = [word for word in statement.words if found.start("term") <= word.start < found.end("term")]
     article = len(words) > 1 and words[0].text.lower() in FUNCTION_WORDS.get(statement.language, ())
     core = words[1:] if article and statement.language != "zh" else words
-    if not core or any(word.text.lower() in FUNCTION_WORDS.get(statement.language, ()) for word in core):
-        return False
     if normal(found["term"]) in vocabulary.marked:
         return True
+    if not core or any(word.text.lower() in FUNCTION_WORDS.get(statement.language, ()) for word in core):
+        return False
     if statement.language not in ("en", "zh"):
         return True
     if any(word.tag not in ("NPAG" if statement.language == "en" else "NPAV") for word in core):

@@ -6,6 +6,7 @@ Where English words neither match nor rule a match out, an entailment model has 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from operator import ne
 
 from knowtree.knowledge.guards import is_yes_or_no, overrule
 from knowtree.knowledge.quantities import quantities
@@ -27,7 +28,7 @@ RELATED = 0.72
 RELATED_BY_TERM = 0.5
 SAME_TOPIC = 0.7
 # How sure the entailment model must be, by how well the words match
-ENTAILED = {Match.CLOSE: 0.5, Match.LOOSE: 0.85}
+ENTAILED = {Match.CLOSE: 0.2, Match.LOOSE: 0.85}
 
 _YES_OR_NO_QUESTION = re.compile(
     r"^(?:is|are|was|were|do|does|did|can|may|must|should|will|has|have) |吗|[是能]否", re.I
@@ -106,7 +107,10 @@ class BuiltinJudge:
             return found is Match.FULL
         similarity = self.embedder.cosine(a.question, b.question)
         if _english(a, b):
-            alike = similarity >= RELATED
+            ours, theirs = wording(a.question).words, wording(b.question).words
+            # The model takes "designed" for "built", so one word in another's place must be its synonym.
+            one_word_apart = len(ours) == len(theirs) and sum(map(ne, ours, theirs)) == 1
+            alike = similarity >= RELATED and not one_word_apart
             return (
                 alike and self.entailed(a.statement, replace(b, answer=a.answer).statement) >= ENTAILED[found]
             )

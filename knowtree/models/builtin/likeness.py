@@ -52,8 +52,11 @@ def match(a: Wording, b: Wording, embedder: Embedder, beside: tuple[Wording, Wor
     """`beside` is the rest of each card, where a word of the other's text may stand instead."""
     if sorted(a.formulas) != sorted(b.formulas) or max(len(a.words), len(b.words)) > MAX_WORDS:
         return Match.FULL if (a.words, a.formulas) == (b.words, b.formulas) else Match.NO
-    if opposed(a.text, b.text) or _roles_differ(a, b):
+    if opposed(a.text, b.text):
         return Match.NO
+    if _roles_differ(a, b):  # unless the grammar changed too: "preference pairs", "pairs of preferences"
+        regrammared = ("of" in a.words) != ("of" in b.words)
+        return Match.LOOSE if regrammared and not (a.names or b.names or a.chinese) else Match.NO
     if a.names & set(_unmatched(a, [b])) and b.names & set(_unmatched(b, [a])) and a.chinese == b.chinese:
         return Match.NO  # each names something else, even if the other's answer has it
     ours = _unmatched(a, [b, *([beside[1]] if beside else [])])

@@ -112,7 +112,9 @@ def is_term(statement: Statement, start: int, end: int) -> bool:
         return True
     if statement.language == "en":
         ends = {inside[0].text.lower(), inside[-1].text.lower()} - {"the", "a", "an"}
-        return not ends & FUNCTION_WORDS["en"] and (inside[-1].tag in "NP" or (commonness(inside[-1].text) < 3.4 and not text.endswith("ed")))
+        return not ends & FUNCTION_WORDS["en"] and (
+            inside[-1].tag in "NP" or (commonness(inside[-1].text) < 3.4 and not text.endswith("ed"))
+        )
     return len(text) > 2 or bool(_GLOSS.match(statement.text, end)) or commonness(text) < 4.3
 
 

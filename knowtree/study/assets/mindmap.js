@@ -256,5 +256,7 @@ $("viewport").onpointermove = (event) => {
 };
 $("viewport").onscroll = connect; // the root and the documents follow the scroll
 onresize = connect;
-onkeydown = (event) => event.key === "Escape" && select(null);
+onkeydown = (event) => {
+  if (event.key === "Escape") select(null);
+};
 filter();

@@ -1,0 +1,5 @@
+"""A simulated OpenAI-compatible server for tests and benchmarks. It shows mechanics, never quality."""
+
+from simulator.server import FAULTS, Simulator
+
+__all__ = ["FAULTS", "Simulator"]

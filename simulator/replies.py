@@ -1,0 +1,65 @@
+"""Replies derived from the prompt alone."""
+
+import json
+import re
+from zlib import crc32
+
+from knowtree.shared.text import WORD, count_tokens, has_han
+
+CARDS_PER_1000_TOKENS = 9
+
+
+def reply_to(prompt: str, schema_fields: set[str]) -> tuple[str, str]:
+    """The kind of request, and the reply."""
+    if '{"topics"' in prompt:
+        return "extract", json.dumps(_extraction(prompt), ensure_ascii=False)
+    if "\nPairs:\n" in prompt:
+        return "batch", json.dumps(_batch(prompt, schema_fields))
+    a, b = re.findall(r"^[AB]: (.*)$", prompt, re.MULTILINE)[-2:]
+    return "pair", json.dumps({"relation": relation(a, b)})
+
+
+def relation(a: str, b: str) -> str:
+    """The same words, numbers aside, are the same. Of other pairs, about a third are related."""
+    ours, theirs = ({word for word in WORD.findall(text.lower()) if not word.isdigit()} for text in (a, b))
+    if len(ours & theirs) >= 0.9 * len(ours | theirs):
+        return "same"
+    return "related" if crc32("".join(sorted((a, b))).encode()) % 3 == 0 else "none"
+
+
+def _extraction(prompt: str) -> dict[str, object]:
+    topic = re.findall(r"^Title: (.*)$", prompt, re.MULTILINE)[0]
+    sentences: list[tuple[str, int, str]] = []
+    for line in prompt.splitlines():
+        if line.startswith("# "):
+            topic = line[2:].split(" > ")[-1] or topic
+        elif numbered := re.fullmatch(r"\[(\d+)\] (.*)", line):
+            sentences.append((topic, int(numbered[1]), numbered[2]))
+    wanted = max(1, round(sum(count_tokens(text) for *_, text in sentences) * CARDS_PER_1000_TOKENS / 1000))
+    usable = [entry for entry in sentences if len(WORD.findall(entry[2])) >= 4]
+    chosen = sorted(
+        sorted(usable, key=lambda entry: crc32(entry[2].encode()))[:wanted], key=lambda entry: entry[1]
+    )
+
+    topics: dict[str, list[object]] = {}
+    for (topic, number, text), before in zip(chosen, [None, *chosen], strict=False):
+        words = WORD.findall(text)[:8]
+        question = (
+            f"关于{''.join(words)}有何说法？" if has_han(text) else f"What is said of {' '.join(words)}?"
+        )
+        card = {
+            "q": question,
+            "a": text,
+            "s": [number],
+            "needs": [before[1]] if before and number % 4 == 0 else [],
+        }
+        topics.setdefault(topic[:40], []).append(card)
+    return {"topics": [{"name": name, "cards": cards} for name, cards in topics.items()]}
+
+
+def _batch(prompt: str, labels: set[str]) -> dict[str, list[int]]:
+    cards = dict(re.findall(r"^([A-Z]+): (.*)$", prompt, re.MULTILINE))
+    lists: dict[str, list[int]] = {label: [] for label in labels or ("same", "conflict", "related", "none")}
+    for number, a, b in re.findall(r"^(\d+) ([A-Z]+) ([A-Z]+)$", prompt, re.MULTILINE):
+        lists.get(relation(cards[a], cards[b]), lists["none"]).append(int(number))
+    return lists

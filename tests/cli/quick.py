@@ -1,0 +1,8 @@
+"""The command, with an embedder that starts at once: python -m tests.cli.quick add ..."""
+
+from knowtree.cli.app import main
+from knowtree.models.embedder import Embedder
+from simulator import embedder
+
+Embedder.embed = embedder.embed
+main()

@@ -1,0 +1,113 @@
+import json
+import sys
+
+import pytest
+
+from knowtree.cli.app import main
+from tests.samples import article, deck
+
+
+@pytest.fixture
+def run(server, quick_embedder, monkeypatch, capfd):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["knowtree", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return (stopped.value.code, *capfd.readouterr())
+
+    return run
+
+
+def test_add_says_what_was_added_merged_and_failed(run, write):
+    write("in/a.md", article(1, sections=1))
+    write("in/b [bold].md", article(1, sections=1))
+    write("in/c.pdf", "not a PDF")
+    status, out, errors = run("add", write("in/d.md", "").parent)
+    assert out.splitlines() == [
+        "added     in/a.md: 9 cards",
+        "added     in/b [bold].md: 9 cards, 9 merged",
+        "2 added, 2 failed. The tree has 9 cards.",
+    ]
+    assert (status, sorted(errors.splitlines())) == (
+        1,
+        ["in/c.pdf: it is not a valid PDF", "in/d.md: it is empty"],
+    )
+
+
+def test_a_partial_document_exits_1_until_it_is_retried(run, server, write):
+    server.fault = lambda exchange: "500" if "# Part B" in exchange.prompt else None
+    status, out, errors = run("add", write("a.md", article(1)))
+    assert (status, out[:14], "knowtree retry" in out) == (1, "partial   a.md", True)
+    assert "a.md: extract failed on chunk 2 (Part B): the model server answered 500" in errors
+    assert "chunk 2 (Part B)" in run("status")[1]
+    server.fault = lambda exchange: None
+    assert run("retry")[:2] == (0, "retried   a.md: 27 cards\n1 retried. The tree has 27 cards.\n")
+
+
+def test_with_json_every_command_prints_json_alone(run, write, tmp_path):
+    path, cards = write("a.md", article(1, sections=1)), write("b.jsonl", deck(("Why?", "Because")))
+    commands = [["add", path], ["import", cards], ["text", path], ["status"], ["usage"], ["retry"], ["check"]]
+    commands += [["export"], ["export", "-o", tmp_path / "map.html"], ["remove", "a.md"]]
+    results = [run(*command, "--json", "--kb", "mine") for command in commands]
+    assert [status for status, _, _ in results] == [0] * len(commands)
+    printed = [json.loads(out) for _, out, _ in results]
+    assert printed[4].keys() >= {
+        "source_tokens",
+        "chunks_extracted",
+        "model_calls",
+        "prompt_tokens",
+        "output_tokens",
+    }
+    assert (tmp_path / "map.html").read_text().startswith("<!doctype html>")
+    assert json.loads(run("status", "--json")[1])["documents"] == []
+
+
+def test_the_json_export_has_the_documented_shape(run, write):
+    run("add", write("a.md", article(1, sections=1)))
+    run(
+        "import",
+        write(
+            "b.jsonl", deck(("Where is the valve?", "By the door"), ("The valve is where?", "By the door"))
+        ),
+    )
+    export = json.loads(run("export", "--format", "json")[1])
+    assert (list(export), export["format"]) == (["format", "documents", "topics", "cards", "edges"], 1)
+    card = export["cards"][-1]
+    assert list(export["documents"][0]) == ["id", "name", "title", "version", "status"]
+    assert list(export["topics"][0]) == ["id", "name"]
+    assert list(card) == ["id", "topic", "question", "answer", "sources", "merged_from"]
+    assert list(card["sources"][0]) == ["document", "quote", "page"]
+    assert list(card["merged_from"][0]) == ["id", "question", "answer"]
+    assert list(export["edges"][0]) == ["a", "b", "kind", "scope"]
+
+
+def test_text_stores_nothing(run, write, tmp_path):
+    assert run("text", write("a.html", "<h1>Pumps</h1><p>They <b>move</b> water.</p>"))[:2] == (
+        0,
+        "# Pumps\n\nThey **move** water.\n",
+    )
+    assert not (tmp_path / ".home").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "environment", "status", "message"),
+    [
+        (["add"], {}, 2, "Missing argument"),
+        (["add", "a.md", "b.md", "--name", "x"], {}, 2, "one document only"),
+        (["add", "a.md"], {"KNOWTREE_MODEL": ""}, 2, "set KNOWTREE_MODEL"),
+        (["add", "a.md"], {"KNOWTREE_MODEL_URL": ""}, 2, "KNOWTREE_MODEL_URL is not set"),
+        (["add", "a.md"], {"KNOWTREE_MODEL_URL": "localhost:8000"}, 2, "KNOWTREE_MODEL_URL"),
+        (["export", "--format", "html", "--json"], {}, 2, "-o"),
+        (["export", "-o", "no/such/folder.json"], {}, 1, "cannot write"),
+        (["status", "--kb", " "], {}, 2, "name"),
+        (["status"], {"KNOWTREE_HOME": __file__}, 1, "KNOWTREE_HOME"),
+        (["remove", "nothing.md"], {}, 1, "no document is called nothing.md"),
+        (["text", "nothing.md"], {}, 1, "nothing.md: no such file"),
+    ],
+)
+def test_mistakes_get_a_message_and_a_status(arguments, environment, status, message, run, monkeypatch):
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    found, out, errors = run(*arguments)
+    assert (found, out) == (status, "")
+    assert message in errors

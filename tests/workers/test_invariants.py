@@ -1,0 +1,174 @@
+"""The store's promises, under jobs that run in any order, repeat and crash, while documents come and go."""
+
+import random
+from dataclasses import dataclass
+from zlib import crc32
+
+import pytest
+from sqlalchemy import select, update
+
+from knowtree import KnowledgeBase
+from knowtree.knowledge.clusters import choose_leaders
+from knowtree.library import intake, sources
+from knowtree.models.lineup import Models
+from knowtree.shared.errors import ModelError
+from knowtree.shared.reports import Stage
+from knowtree.shared.types import Node, Relation, pair
+from knowtree.store import jobs, snapshot, tables
+from knowtree.workers.execute import HANDLERS, complete, run_next, set_back, sweep
+from tests.samples import deck
+
+SUBJECTS = ["red valve", "blue pump", "green tank", "black filter", "white cable", "grey sensor"]
+WORDINGS = [
+    "Where does the {} stand",
+    "Where exactly does the {} stand",
+    "Where does the {} stand now",
+    "So where does the {} stand",
+]
+
+
+class FickleJudge:
+    """Mostly right, and so not transitive."""
+
+    def judge(self, candidates):
+        return [self.relate(candidate.a, candidate.b) for candidate in candidates]
+
+    @staticmethod
+    def relate(a, b):
+        luck = crc32("".join(sorted((a.key, b.key))).encode()) % 20
+        if a.answer.splitlines()[0] == b.answer.splitlines()[0]:
+            return Relation.NONE if luck < 3 else Relation.CONFLICT if luck == 3 else Relation.SAME
+        return Relation.SAME if luck == 0 else Relation.RELATED if luck < 8 else Relation.NONE
+
+
+class Crash(Exception):
+    pass
+
+
+@dataclass
+class World:
+    kb: KnowledgeBase
+    chance: random.Random
+    write: object
+
+    def __post_init__(self):
+        self.context = self.kb._context
+        self.wanted = {}  # name -> the cards of its newest version
+        self.unfinished = []  # attempts that have done their work, and not yet stored it
+
+    def upload(self):
+        name = f"deck{self.chance.randrange(4)}"
+        subjects = self.chance.choices(SUBJECTS, k=self.chance.randint(1, 7))
+        cards = [
+            (self.chance.choice(WORDINGS).format(s) + "?", f"by the {s} door", self.chance.choice("AB"))
+            for s in subjects
+        ]
+        intake.submit(self.context, sources.deck_at(self.write("deck.jsonl", deck(*cards)), name))
+        self.wanted[name] = {Node(question, answer).key for question, answer, _ in cards}
+
+    def remove(self):
+        if self.wanted:
+            name = self.chance.choice(sorted(self.wanted))
+            intake.remove(self.context, name)
+            del self.wanted[name]
+
+    def start(self):
+        for stage in self.chance.sample(list(Stage), len(Stage)):
+            with self.context.database.write() as transaction:
+                job = jobs.claim(transaction, self.context.base.id, stage, 1000)
+            if job:
+                return self.unfinished.append((job, HANDLERS[stage](self.context, job)))
+        return None
+
+    def finish(self):
+        if self.unfinished:
+            attempt = self.chance.choice(self.unfinished)
+            complete(self.context, *attempt)
+            if self.chance.random() < 0.8:  # otherwise it is delivered again later
+                self.unfinished.remove(attempt)
+
+    def crash_while_storing(self):
+        def crashing(transaction):
+            commit(transaction)
+            raise Crash
+
+        if self.unfinished:
+            job, commit = self.chance.choice(self.unfinished)
+            try:
+                complete(self.context, job, crashing)
+            except Crash as error:
+                set_back(self.context, job, error)
+
+    def fail_for_good(self):
+        if self.unfinished:
+            job, _ = self.chance.choice(self.unfinished)
+            set_back(self.context, jobs.Job(**{**vars(job), "attempts": jobs.MAX_ATTEMPTS}), ModelError("no"))
+
+    def retry(self):
+        with self.context.database.write() as transaction:
+            jobs.retry(transaction, self.context.base.id)
+
+    def lose_workers(self):
+        with self.context.database.write() as transaction:
+            transaction.execute(update(tables.job).values(due_at=0))
+        sweep(self.context, [])
+
+    def drain(self):
+        self.lose_workers()
+        self.retry()
+        while any(run_next(self.context, stage) for stage in self.chance.sample(list(Stage), len(Stage))):
+            pass
+        for attempt in self.unfinished:
+            assert not complete(self.context, *attempt)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_nothing_is_lost_or_doubled_whatever_happens(seed, monkeypatch, quick_embedder, write):
+    monkeypatch.setattr(Models, "judge", lambda *_: FickleJudge())
+    monkeypatch.setattr("knowtree.documents.records.CARDS_PER_CHUNK", 3)
+    monkeypatch.setattr("knowtree.workers.judge.PAIRS_PER_JOB", 8)
+    with KnowledgeBase(retry_delay=0) as kb:
+        world = World(kb, random.Random(seed), write)
+        steps = {
+            world.upload: 4, world.remove: 1, world.start: 45, world.finish: 55, world.retry: 1,
+            world.crash_while_storing: 3, world.fail_for_good: 2, world.lose_workers: 1,
+        }  # fmt: skip
+        for number, step in enumerate(world.chance.choices(list(steps), list(steps.values()), k=300)):
+            step()
+            if number % 30 == 0:
+                assert kb.check() == []
+        world.drain()
+        assert_invariants(world)
+
+
+def assert_invariants(world):
+    kb, tree = world.kb, world.kb.tree()
+    assert kb.check() == []
+    assert kb.status().jobs == {}
+    assert {document.name: document.status for document in tree.documents} == dict.fromkeys(
+        world.wanted, "ready"
+    )
+
+    # Every card of every document is in exactly one cluster, which credits that document.
+    clusters = [({card.id, *(other.id for other in card.merged_from)}, card) for card in tree.cards]
+    assert sorted(id for ids, _ in clusters for id in ids) == sorted(set().union(*world.wanted.values()))
+    for document in tree.documents:
+        credited = [
+            ids for ids, card in clusters if document.id in {source.document for source in card.sources}
+        ]
+        assert credited == [ids for ids, _ in clusters if ids & world.wanted[document.name]]
+
+    with world.context.database.read() as transaction:
+        view = snapshot.read(transaction, world.context.base.id)
+        listed = transaction.execute(select(tables.candidate)).all()
+    leaders = {id: shown.leader for id, shown in view.nodes.items()}
+    assert all(
+        view.links[pair(id, leader)] is Relation.SAME for id, leader in leaders.items() if id != leader
+    )
+    assert leaders == choose_leaders(sorted(leaders, key=lambda id: view.nodes[id].rank), view.links)
+    assert {id for row in listed for id in row} <= leaders.keys()
+
+    ends = [(edge.a, edge.b) for edge in tree.edges]
+    assert len(set(ends)) == len(ends)
+    assert all(a < b and {a, b} <= {card.id for card in tree.cards} for a, b in ends)
+    assert {card.topic for card in tree.cards} == {topic.id for topic in tree.topics}

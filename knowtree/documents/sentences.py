@@ -20,6 +20,7 @@ from knowtree.shared.types import Outline, Sentence, SentenceKind
 MAX_NESTING = 60
 MAX_CHARACTERS = 1500  # of one sentence; a longer one is cut, so that any sentence fits in a chunk
 
+_WINDOW = 4 * MAX_CHARACTERS
 _BLOCKS = (
     MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 10})
     .enable("table")
@@ -154,8 +155,14 @@ def _spans(text: str, language: str) -> Iterator[tuple[int, int]]:
     masked = mask(text, _UNSPLITTABLE).replace("\n", " ")
     # Stars that close an emphasis after the full stop would hide the stop from the splitter.
     masked = _STARS_AFTER_STOP.sub(lambda found: found[2] + found[1], masked)
-    ends = {found["end_index"] for found in sentencex.get_sentence_boundaries(language or "en", masked)}
-    return pairwise(sorted({0, *ends, len(text)}))
+    ends = [0]
+    while ends[-1] < len(text):  # a window at a time: the splitter is quadratic in a paragraph's length
+        start = ends[-1]
+        window = masked[start : start + _WINDOW]
+        found = sentencex.get_sentence_boundaries(language or "en", window)
+        inside = sorted({start + one["end_index"] for one in found if 0 < one["end_index"] < len(window)})
+        ends += inside if inside and len(window) == _WINDOW else [*inside, start + len(window)]
+    return pairwise(ends)
 
 
 def _add(sentences: list[Sentence], block: _Block, new: list[Sentence]) -> None:

@@ -23,6 +23,7 @@ _LOOKS_LIKE_WHITE_SPACE = re.compile(
 )
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*(?:"|\\?\Z)', re.DOTALL)
 _MAX_OBJECTS = 20
+_MAX_REPAIRED = 50_000  # characters; repair is slow, and no good reply is longer
 
 
 def read(reply: str, shape: type[Shape]) -> tuple[Shape, bool]:
@@ -72,4 +73,6 @@ def _load(text: str) -> tuple[object, bool]:
         # Numbers stay as written: an answer of 0.50 is not 0.5.
         return json.loads(text, strict=False, parse_float=str, parse_int=str), False
     except json.JSONDecodeError:
+        if len(text) > _MAX_REPAIRED:
+            raise
         return json_repair.loads(text, skip_json_loads=True), True

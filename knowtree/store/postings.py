@@ -1,10 +1,9 @@
 """Which live cards ask about a term, and which use it in their answer. RefD reads this."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam, delete, func, select
+from sqlalchemy import Text, bindparam, cast, delete, func, select
 
 from knowtree.store.database import Transaction, batches, insert_new
 from knowtree.store.tables import posting
@@ -23,24 +22,27 @@ class Posting:
 
 def add(transaction: Transaction, kb_id: int, postings: Sequence[Posting]) -> None:
     insert_new(transaction, posting, [{"kb_id": kb_id, **vars(one)} for one in postings])
-    list_of = (posting.c.term, posting.c.in_answer)
-    for batch in batches({one.term for one in postings}):
-        age = func.row_number().over(partition_by=list_of, order_by=posting.c.position.desc()).label("age")
-        aged = (
-            select(*list_of, posting.c.position, age)
-            .where(posting.c.kb_id == kb_id, posting.c.term.in_(batch))
-            .subquery()
-        )
-        if surplus := transaction.execute(select(aged).where(aged.c.age == PER_TERM + 1)).all():
-            older = delete(posting).where(
-                posting.c.kb_id == kb_id,
-                posting.c.term == bindparam("t"),
-                posting.c.in_answer == bindparam("a"),
-                posting.c.position <= bindparam("p"),
-            )
-            transaction.execute(
-                older, [{"t": row.term, "a": row.in_answer, "p": row.position} for row in surplus]
-            )
+    lists = (posting.c.term, posting.c.in_answer)
+    positions = func.aggregate_strings(cast(posting.c.position, Text), ",")
+    too_long = (
+        select(*lists, positions)
+        .where(posting.c.kb_id == kb_id)
+        .group_by(*lists)
+        .having(func.count() > PER_TERM)
+    )
+    cuts = [
+        {"t": term, "a": in_answer, "p": sorted(map(int, found.split(",")))[-PER_TERM]}
+        for batch in batches({one.term for one in postings})
+        for term, in_answer, found in transaction.execute(too_long.where(posting.c.term.in_(batch)))
+    ]
+    older = delete(posting).where(
+        posting.c.kb_id == kb_id,
+        posting.c.term == bindparam("t"),
+        posting.c.in_answer == bindparam("a"),
+        posting.c.position < bindparam("p"),
+    )
+    if cuts:
+        transaction.execute(older, cuts)
 
 
 def drop(transaction: Transaction, node_ids: Iterable[int]) -> None:
@@ -51,13 +53,14 @@ def drop(transaction: Transaction, node_ids: Iterable[int]) -> None:
 def find(
     transaction: Transaction, kb_id: int, terms: Iterable[str], *, in_answer: bool, up_to: int
 ) -> dict[str, list[int]]:
-    query = (
-        select(posting.c.term, posting.c.node_id)
-        .where(posting.c.kb_id == kb_id, posting.c.in_answer == in_answer, posting.c.position <= up_to)
-        .order_by(posting.c.term, posting.c.position)
+    # One row per term: fetching rows costs far more than finding them.
+    ids = func.aggregate_strings(cast(posting.c.node_id, Text), ",")
+    query = select(posting.c.term, ids).group_by(posting.c.term)
+    query = query.where(
+        posting.c.kb_id == kb_id, posting.c.in_answer == in_answer, posting.c.position <= up_to
     )
-    found = defaultdict(list)
-    for batch in batches(terms):
-        for term, node_id in transaction.execute(query.where(posting.c.term.in_(batch))):
-            found[term].append(node_id)
-    return found
+    return {
+        term: [int(id) for id in found.split(",")]
+        for batch in batches(terms)
+        for term, found in transaction.execute(query.where(posting.c.term.in_(batch)))
+    }

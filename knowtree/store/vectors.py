@@ -36,6 +36,7 @@ class VectorIndex:
         """For each query, the ids and cosines of the nearest nodes admitted up to a position."""
         import faiss
 
+        faiss.omp_set_num_threads(1)  # for this thread only; waking more costs more than a search does
         with self._lock:
             index = self._topped_up(transaction, kb_id, kind, queries.shape[1], up_to)
             selector = faiss.IDSelectorRange(0, up_to + 1)

@@ -97,6 +97,10 @@ def _within_a_language(
 
 def _unmatched(one: Wording, others: Sequence[Wording]) -> list[str]:
     stems = {word for other in others for word in other.words}
+    places = {
+        name.removesuffix("n") for other in others for name in other.names if name.endswith(("a", "an"))
+    }
+    stems |= places | {f"{place}n" for place in places}  # Africa, African
     text = " ".join(other.text for other in others)
     # Chinese words are cut differently in different sentences, so they are looked for by their characters.
     return [

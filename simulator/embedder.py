@@ -19,4 +19,5 @@ def embed(_: object, texts: Sequence[str]) -> Vectors:
     vectors = np.array(
         [np.bincount(found or [0], minlength=DIMENSIONS) for found in buckets], dtype=np.float32
     )
+    vectors = vectors.reshape(len(texts), DIMENSIONS)
     return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)

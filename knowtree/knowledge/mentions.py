@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from knowtree.shared.text import unwrap
-from knowtree.shared.types import Chunk, Draft, Kind, Mention, Node
+from knowtree.shared.types import Chunk, Draft, Kind, Mention, Node, Vectors
 
 QUESTIONS_PER_TOPIC = 5
 
@@ -31,6 +33,13 @@ def mentions(chunk: Chunk, drafts: Sequence[Draft]) -> list[Mention]:
             quote = unwrap("\n".join(chunk.sentences[n].text for n in run))
             found.append(Mention(card, topics[draft.topic], quote, chunk.sentences[run[0]].page, builds_on))
     return found
+
+
+def topic_vector(name: Vectors, cards: Sequence[Vectors]) -> Vectors:
+    """From its name and its first cards. The cards weigh more: namesakes must stay apart."""
+    content = np.sum(cards[:QUESTIONS_PER_TOPIC], axis=0)
+    mixed = name + 2 * content / np.linalg.norm(content)
+    return np.asarray(mixed / np.linalg.norm(mixed), dtype=np.float32)
 
 
 def _runs(chunk: Chunk, cites: Sequence[int]) -> Iterator[list[int]]:

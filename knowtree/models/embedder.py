@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import groupby
 from threading import Lock
 from typing import Any
 
 import numpy as np
 
 from knowtree.models import hub
+from knowtree.shared.text import count_tokens
 from knowtree.shared.types import Vectors
 
-BATCH = 8  # on a CPU, larger batches lose more to padding than they gain
+BATCH = 16
 REMEMBERED = 20_000
 MAX_CHARACTERS = 2000  # more than the model reads
 
@@ -25,14 +27,19 @@ class Embedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A vector of length one per text."""
-        with self._lock:
-            vectors = self._model.encode(
-                [text[:MAX_CHARACTERS] for text in texts],
-                batch_size=BATCH,
-                normalize_embeddings=True,
-                show_progress_bar=False,
-            )
-        return np.asarray(vectors, dtype=np.float32)
+        vectors: dict[str, Vectors] = {}
+        # A batch is padded to its longest text, so only texts of about one length share one.
+        for _, alike in groupby(sorted(set(texts), key=lambda text: (_size(text), text)), _size):
+            batch = list(alike)
+            with self._lock:
+                found = self._model.encode(
+                    [text[:MAX_CHARACTERS] for text in batch],
+                    batch_size=BATCH,
+                    normalize_embeddings=True,
+                    show_progress_bar=False,
+                )
+            vectors.update(zip(batch, found, strict=True))
+        return np.array([vectors[text] for text in texts], dtype=np.float32)
 
     def cosine(self, a: str, b: str) -> float:
         first, second = self.remember([a, b])
@@ -49,3 +56,7 @@ class Embedder:
     @cached_property
     def _model(self) -> Any:
         return hub.load("SentenceTransformer", self.name)
+
+
+def _size(text: str) -> int:
+    return min(count_tokens(text[:MAX_CHARACTERS]) // 40, 3)

@@ -10,7 +10,10 @@ from knowtree.shared.text import CODE, MATH
 _INLINE = MarkdownIt("commonmark")
 _KEPT = re.compile(f"{CODE.pattern}|{MATH.pattern}", re.DOTALL)
 _SLOT = "\ue000"
-_CITATION = re.compile(r" ?(?::cite[p]?:`[^`]*`|\[(?:\^[\w-]+|\d+(?:[,–-] ?\d+)*)\](?=[ .,;:。，；\[]|$))")
+_CITATION = re.compile(
+    r"<sup>\[[^\[\]<>]{1,30}\]</sup>"
+    r"| ?(?::cite[p]?:`[^`]*`|\[(?:\^[\w-]+|\d+(?:[,–-] ?\d+)*)\](?=[ .,;:。，；\[]|$))"
+)
 _BRACKETED_BOLD = re.compile(r"\[\*\*|\*\*\](?!\()|(?:(?<= )|^)\(\*\*(?=[^*]{25})")
 _FORMAT_TAG = re.compile(r"</?(a|b|br|code|em|font|i|img|kbd|mark|small|span|strong|sub|sup|u)\b", re.I)
 # Dropping these tags would turn 10<sup>3</sup> into 103.

@@ -23,7 +23,7 @@ def to_vector(data: bytes) -> Vectors:
     return np.frombuffer(data, dtype="<f4")
 
 
-def ids_by_key(transaction: Transaction, kb_id: int, keys: Iterable[str]) -> dict[str, int]:
+def _ids_by_key(transaction: Transaction, kb_id: int, keys: Iterable[str]) -> dict[str, int]:
     query = select(node.c.key, node.c.id).where(node.c.kb_id == kb_id)
     return {
         key: id
@@ -32,7 +32,18 @@ def ids_by_key(transaction: Transaction, kb_id: int, keys: Iterable[str]) -> dic
     }
 
 
-def add(transaction: Transaction, kb_id: int, vectors: Mapping[Node, Vectors]) -> None:
+def vectors(transaction: Transaction, kb_id: int, wanted: Iterable[Node]) -> dict[Node, Vectors]:
+    """Those of these nodes that are already stored."""
+    by_key = {one.key: one for one in wanted}
+    query = select(node.c.key, node.c.vector).where(node.c.kb_id == kb_id)
+    return {
+        by_key[key]: to_vector(vector)
+        for batch in batches(by_key)
+        for key, vector in transaction.execute(query.where(node.c.key.in_(batch)))
+    }
+
+
+def add(transaction: Transaction, kb_id: int, embedded: Mapping[Node, Vectors]) -> None:
     rows = [
         {
             "kb_id": kb_id,
@@ -43,7 +54,7 @@ def add(transaction: Transaction, kb_id: int, vectors: Mapping[Node, Vectors]) -
             "answer": new.answer,
             "vector": vector.astype("<f4").tobytes(),
         }
-        for new, vector in vectors.items()
+        for new, vector in embedded.items()
     ]
     insert_new(transaction, node, rows)
 
@@ -51,7 +62,7 @@ def add(transaction: Transaction, kb_id: int, vectors: Mapping[Node, Vectors]) -
 def add_occurrences(
     transaction: Transaction, kb_id: int, version_id: int, chunk_id: int, mentions: Sequence[Mention]
 ) -> None:
-    ids = ids_by_key(transaction, kb_id, {mention.node.key for mention in mentions})
+    ids = _ids_by_key(transaction, kb_id, {mention.node.key for mention in mentions})
     rows = [
         {
             "chunk_id": chunk_id,

@@ -1,7 +1,7 @@
 """The embed queue: a chunk's cards and topics get their vectors, and are stored."""
 
-from knowtree.knowledge.mentions import mentions
-from knowtree.shared.types import Chunk, Extraction
+from knowtree.knowledge.mentions import mentions, topic_vector
+from knowtree.shared.types import Chunk, Extraction, Kind
 from knowtree.store import bases, chunks, nodes
 from knowtree.store.database import Transaction
 from knowtree.store.jobs import Job
@@ -16,9 +16,13 @@ def embed(context: Context, job: Job) -> Commit:
             context.blobs.load(row.content, Chunk),
             context.blobs.load(row.extraction or "", Extraction).drafts,
         )
-        known = nodes.ids_by_key(transaction, job.kb_id, {mention.node.key for mention in found})
-    new = [node for node in dict.fromkeys(mention.node for mention in found) if node.key not in known]
-    vectors = dict(zip(new, embedder.embed([node.statement for node in new]), strict=True)) if new else {}
+        known = nodes.vectors(transaction, job.kb_id, {mention.node for mention in found})
+    new = [node for node in dict.fromkeys(mention.node for mention in found) if node not in known]
+    texts = [node.statement if node.kind is Kind.CARD else node.question for node in new]
+    vectors = dict(zip(new, embedder.embed(texts), strict=True))
+    for topic in (node for node in new if node.kind is Kind.TOPIC):
+        cards = dict.fromkeys(mention.node for mention in found if mention.topic == topic)
+        vectors[topic] = topic_vector(vectors[topic], [known[c] if c in known else vectors[c] for c in cards])
 
     def commit(transaction: Transaction) -> None:
         bases.record_embedder(transaction, job.kb_id, embedder.name)

@@ -82,7 +82,7 @@ def _is_term(statement: Statement, found: re.Match[str], vocabulary: Vocabulary,
     )
 
 
-def labelled(reading: Reading, sentence: Sentence, language: str) -> tuple[str, str] | None:
+def labelled(reading: Reading, sentence: Sentence, subject: str, language: str) -> tuple[str, str] | None:
     """A line of a glossary or a data sheet, in any language: "Supply voltage: 5 V"."""
     found = _LABEL.fullmatch(mask(reading.text, MATH))
     if found is None or not sentence.opens or found["label"].lower().split(" ")[0] in word_list("not_labels"):
@@ -104,7 +104,13 @@ def labelled(reading: Reading, sentence: Sentence, language: str) -> tuple[str, 
         or cues.narration.search(value)
     ):
         return None
-    return f"{label}{'：' if has_han(label) else ': '}{BLANK}", value
+    colon, comma = _punctuation(label)
+    # Two products have two supply voltages, so a figure is asked for with what it belongs to.
+    return f"{subject + comma if figure else ''}{label}{colon}{BLANK}", value
+
+
+def _punctuation(text: str) -> tuple[str, str]:
+    return ("：", "，") if has_han(text) else (": ", " — ")
 
 
 def named_formula(reading: Reading) -> tuple[str, str] | None:
@@ -115,7 +121,7 @@ def named_formula(reading: Reading) -> tuple[str, str] | None:
     start, end = max(reading.emphasis)
     if not re.fullmatch("| function| formula| equation|函数|公式|方程", found[1][end:]):
         return None
-    return f"{found[1][start:]}{'：' if has_han(found[1]) else ': '}{BLANK}", as_answer(found[2])
+    return f"{found[1][start:]}{_punctuation(found[1])[0]}{BLANK}", as_answer(found[2])
 
 
 def row_cards(row: Sentence, title: str) -> Iterator[tuple[str, str]]:
@@ -128,7 +134,7 @@ def row_cards(row: Sentence, title: str) -> Iterator[tuple[str, str]]:
         or count_words(key) > 12
     ):
         return
-    colon, comma = ("：", "，") if has_han(row.text) else (": ", " — ")
+    colon, comma = _punctuation(row.text)
     for column, value in zip(row.columns[1:], values, strict=True):
         an_address = re.match(r"\w+://|[\w.]+\.\w+/", value)
         if an_address or not 0 < count_words(value) <= MAX_ANSWER_WORDS or normal(value) == normal(key):

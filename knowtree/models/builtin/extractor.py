@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
 from knowtree.documents.sentences import cells
@@ -11,7 +10,7 @@ from knowtree.knowledge.terms import terms
 from knowtree.models.builtin.blanks import Vocabulary, best_blank, normal
 from knowtree.models.builtin.cues import cues_of, word_list
 from knowtree.models.builtin.definitions import definition, labelled, named_formula, row_cards
-from knowtree.models.builtin.naming import SUMMARY, name_topics
+from knowtree.models.builtin.naming import SUMMARY, name_topics, section_name
 from knowtree.models.builtin.phrases import is_term
 from knowtree.models.builtin.statements import (
     Statement,
@@ -24,50 +23,64 @@ from knowtree.models.builtin.words import commonness
 from knowtree.shared.languages import detect
 from knowtree.shared.markup import Reading, read
 from knowtree.shared.text import WORD, count_words, has_han
-from knowtree.shared.types import Chunk, Draft, Extraction, Outline, Sentence
+from knowtree.shared.types import Chunk, Draft, Extraction, Outline
 
 _ABOUT_CODE = re.compile(r"implementation|from scratch|实现", re.IGNORECASE)
 
 
+Card = tuple[str, str]
+"""A question and its answer."""
+
+
 class BuiltinExtractor:
     def extract(self, outline: Outline, chunk: Chunk) -> Extraction:
-        readings = {n: read(s.text) for n, s in enumerate(chunk.sentences) if s.kind in ("prose", "item")}
-        language = detect(" ".join(reading.text for reading in readings.values()))
-        vocabulary = _vocabulary(outline.title, chunk, list(readings.values()), language)
-        row_keys = Counter((s.columns, cells(s.text)[0]) for s in chunk.sentences if s.kind == "row")
+        reader = _Reader(outline.title, chunk)
+        return Extraction(tuple(name_topics(list(reader.drafts()), chunk, outline.title, reader.language)))
 
-        drafts: list[Draft] = []
-        for n, (sentence, doubt) in enumerate(zip(chunk.sentences, _doubts(chunk, language), strict=True)):
-            if n in readings:
-                headings = (outline.title, *sentence.headings[-1:])
-                choose = partial(best_blank, vocabulary=vocabulary, headings=headings, doubt=doubt)
-                cards = _cards(
-                    n, sentence, readings, _language(readings[n].text, language), vocabulary, choose
+
+class _Reader:
+    """One pass through one chunk."""
+
+    def __init__(self, title: str, chunk: Chunk) -> None:
+        self.title, self.chunk = title, chunk
+        self.readings = {
+            n: read(s.text) for n, s in enumerate(chunk.sentences) if s.kind in ("prose", "item")
+        }
+        self.language = detect(" ".join(reading.text for reading in self.readings.values()))
+        self.vocabulary = _vocabulary(title, chunk, list(self.readings.values()), self.language)
+
+    def drafts(self) -> Iterator[Draft]:
+        """At most one card a sentence. A row whose first cell recurs in its table gives none."""
+        sentences = self.chunk.sentences
+        row_keys = Counter((s.columns, cells(s.text)[0]) for s in sentences if s.kind == "row")
+        for n, (sentence, doubt) in enumerate(
+            zip(sentences, _doubts(self.chunk, self.language), strict=True)
+        ):
+            if n in self.readings:
+                yield from islice(
+                    (Draft("", *card, cites) for card, cites in self._ways(n, doubt) if card), 1
                 )
-                drafts += islice((Draft("", *card, cites) for card, cites in cards if card), 1)
             elif sentence.kind == "row" and row_keys[sentence.columns, cells(sentence.text)[0]] == 1:
-                drafts += (Draft("", *card, (n,)) for card in row_cards(sentence, outline.title))
-        return Extraction(tuple(name_topics(drafts, chunk, outline.title, language)))
+                yield from (Draft("", *card, (n,)) for card in row_cards(sentence, self.title))
 
+    def _ways(self, n: int, doubt: float) -> Iterator[tuple[Card | None, tuple[int, ...]]]:
+        """Ways to make a card of a sentence, the best first, each with the sentences that it cites."""
+        sentence, reading = self.chunk.sentences[n], self.readings[n]
+        language = _language(reading.text, self.language)
 
-def _cards(
-    n: int,
-    sentence: Sentence,
-    readings: Mapping[int, Reading],
-    language: str,
-    vocabulary: Vocabulary,
-    choose: Callable[[Statement], tuple[str, str] | None],
-) -> Iterator[tuple[tuple[str, str] | None, tuple[int, ...]]]:
-    """Ways to make a card of sentence `n`, the best first, each with the sentences that it cites."""
-    yield labelled(readings[n], sentence, language), (n,)
-    if naming := names_something(readings[n], language):
-        if says_what_it_names(naming):
-            yield choose(naming), (n,)
-        elif not sentence.opens and n - 1 in readings and (both := after(readings[n - 1], naming)):
-            yield choose(both), (n - 1, n)
-    for statement in standalone(readings[n], language):
-        yield definition(statement, vocabulary) or choose(statement), (n,)
-    yield named_formula(readings[n]), (n,)
+        def blank(statement: Statement) -> Card | None:
+            return best_blank(statement, self.vocabulary, (self.title, *sentence.headings[-1:]), doubt)
+
+        yield labelled(reading, sentence, section_name(self.title, sentence.headings), language), (n,)
+        if naming := names_something(reading, language):
+            previous = None if sentence.opens else self.readings.get(n - 1)
+            if says_what_it_names(naming):
+                yield blank(naming), (n,)
+            elif previous and (both := after(previous, naming)):
+                yield blank(both), (n - 1, n)
+        for statement in standalone(reading, language):
+            yield definition(statement, self.vocabulary) or blank(statement), (n,)
+        yield named_formula(reading), (n,)
 
 
 def _doubts(chunk: Chunk, language: str) -> Iterator[float]:

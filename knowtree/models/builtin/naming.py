@@ -25,7 +25,7 @@ _NUMBERING = re.compile(r"^(?:\d{1,2}(?:\.\d{1,2})*\.? |第.{1,4}[章节编] ?|[
 def name_topics(drafts: Sequence[Draft], chunk: Chunk, title: str, language: str) -> Iterator[Draft]:
     for headings, group in groupby(drafts, lambda draft: chunk.sentences[draft.cites[0]].headings):
         section = list(group)
-        name = _section_name([title, *(_NUMBERING.sub("", heading) or heading for heading in headings)])
+        name = section_name(title, headings)
         runs = _runs(section, chunk) if len(section) > LARGE_TOPIC else [section]
         taken = {name, title}
         for run in runs:
@@ -34,8 +34,9 @@ def name_topics(drafts: Sequence[Draft], chunk: Chunk, title: str, language: str
             yield from (replace(draft, topic=_joined(name, term) if term else name) for draft in run)
 
 
-def _section_name(path: Sequence[str]) -> str:
+def section_name(title: str, headings: Sequence[str]) -> str:
     """ "History" says nothing by itself, and would merge with every other. A summary is of its subject."""
+    path = [title, *(_NUMBERING.sub("", heading) or heading for heading in headings)]
     if len(path) == 1 or not _is_generic(path[-1]):
         return path[-1]
     subject = next((heading for heading in reversed(path[:-1]) if not _is_generic(heading)), path[0])

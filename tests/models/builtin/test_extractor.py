@@ -59,7 +59,7 @@ def test_the_blank_is_what_the_sentence_is_there_to_say(expected):
             "Was ist ein Enzym? → ein Protein, das eine Reaktion beschleunigt",
         ),
         ("- **Латентность**: время ожидания ответа", "Латентность: ____ → время ожидания ответа"),
-        ("Supply voltage: 5 V", "Supply voltage: ____ → 5 V"),
+        ("# K7 relay\nSupply voltage: 5 V", "K7 relay — Supply voltage: ____ → 5 V"),
         (
             "| Fault | Remedy |\n|-|-|\n| Leak | Replace the seal |",
             "Fault: Leak — Remedy: ____ → Replace the seal",

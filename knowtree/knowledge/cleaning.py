@@ -64,10 +64,20 @@ def _checked(card: CardReply, topic: str, chunk: Chunk, title: str) -> Draft:
     )
     if cites is None:
         raise _Rejected("unsupported quote")
+    # A question may take its subject from anywhere in the chunk, but may not bring measures of its own.
+    measures = tuple(
+        quantity for quantity in quantities(question) if quantity.dimension and re.search(r"\d", question)
+    )
+    if measures and unmatched(measures, tuple(q for text in _texts(chunk, title) for q in quantities(text))):
+        raise _Rejected("unsupported quote")
     quote = " ".join(chunk.sentences[n].text for n in cites)
     if (detect(question) == "zh" and not has_han(quote)) or (detect(quote) == "zh" and not has_han(question)):
         raise _Rejected("wrong language")
     return Draft(topic, question, answer, tuple(cites), tuple(_indexes(card.needs, chunk)[:MAX_CITES]))
+
+
+def _texts(chunk: Chunk, title: str) -> set[str]:
+    return {title, *(text for s in chunk.sentences for text in (s.text, *s.headings, *s.columns))}
 
 
 def _indexes(numbers: Sequence[int], chunk: Chunk) -> list[int]:

@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from knowtree.knowledge.terms import terms
 from knowtree.shared.text import digest
 from knowtree.shared.tree import Document, Occurrence, Snapshot, Topic
 from knowtree.shared.types import Vectors
 
 SMALL = 2
-ALIKE = 0.5  # a small topic less like any other than this goes under the document's title instead
+ALIKE = 0.92
 
 
 def place(snapshot: Snapshot, homes: Mapping[int, Occurrence]) -> dict[tuple[str, int], Topic]:
@@ -60,12 +61,19 @@ def _fold(
         return dict.fromkeys(small, general)
     similarity = _stack(small, vectors) @ _stack(large, vectors).T
     nearest = {topic: large[int(row.argmax())] for topic, row in zip(small, similarity, strict=True)}
+    # Under a wrong name a card misleads, and the title is never wrong.
     strays = [
-        topic for topic, row in zip(small, similarity, strict=True) if row.max() < ALIKE or topic == general
+        topic
+        for topic, row in zip(small, similarity, strict=True)
+        if topic == general or not (row.max() >= ALIKE or _narrows(topic, nearest[topic]))
     ]
     if general in large or sum(sizes[topic] for topic in strays) > SMALL:
         return nearest | dict.fromkeys(strays, general)
     return nearest
+
+
+def _narrows(topic: Topic, wider: Topic) -> bool:
+    return bool(terms(wider.name)) and terms(wider.name) <= terms(topic.name)
 
 
 def _stack(topics: Sequence[Topic], vectors: Mapping[Topic, Vectors]) -> Vectors:

@@ -37,6 +37,7 @@ def _span(source: str) -> Rich:
     ):  # a macro can expand without end
         return source
     latex = source.strip("$").replace("{aligned}", "{align*}")
+    latex = re.sub(r"(\\math(?:bf|bb|cal|sf)) (\w)", r"\1{\2}", latex)  # the converter needs the braces
     try:
         return _element(convert_to_element(latex))
     except Exception:  # its errors share no base class; a formula that it cannot read stays as written

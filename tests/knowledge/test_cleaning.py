@@ -35,6 +35,7 @@ def clean(*cards, topic="Valves"):
         ({"a": "Below 0.4 kPa"}, "unsupported quote"),
         ({"a": "Within nine seconds", "s": [2]}, "unsupported quote"),
         ({"a": "When the operator presses the red button"}, "unsupported quote"),
+        ({"q": "Below 0.9 MPa, what closes?", "a": "The valve"}, "unsupported quote"),
         ({"q": "阀门何时关闭？", "a": "0.4 MPa"}, "wrong language"),
     ],
 )

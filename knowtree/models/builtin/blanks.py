@@ -186,6 +186,8 @@ def _is_fragment(phrase: Phrase, statement: Statement) -> bool:
     """Chinese has no spaces, and its tagger takes many parts of a compound for verbs."""
     if statement.language != "zh":
         return False
+    if statement.text[phrase.start] in "化性型式" and phrase.start:  # the ending of the word before
+        return True
     touching = [word for word in statement.words if phrase.start == word.end or phrase.end == word.start]
     content = [
         word
@@ -193,7 +195,7 @@ def _is_fragment(phrase: Phrase, statement: Statement) -> bool:
         if (word.text.isalpha() or word.text == "-") and word.text not in FUNCTION_WORDS["zh"]
     ]
     return any(
-        word.tag in "NP" or commonness(word.text) < 4.4 or word.text in "化性型式共非" for word in content
+        word.tag in "NP" or commonness(word.text) < 4.4 or word.text in "化性型式共非负" for word in content
     )
 
 
@@ -217,5 +219,9 @@ def _specificity(phrase: Phrase, statement: Statement, vocabulary: Vocabulary, a
         1 if marked or recurrence else 0.7 if len(words) > 1 else 0.3
     )  # a rare word used once is more often style than subject
     return (
-        rarity + recurrence + marked + 0.5 * (1 < len(words) <= 3) - (2.0 if len(words) == 1 else 0.9) * vague
+        rarity
+        + recurrence
+        + marked
+        + (0.5 if 1 < len(words) <= 3 else 0 if marked else -0.25)
+        - (2.0 if len(words) == 1 else 0.9) * vague
     )

@@ -96,7 +96,7 @@ def _doubts(chunk: Chunk, language: str) -> Iterator[float]:
         doubt -= 0.4 * any(map(SUMMARY.match, headings[-1:]))
         in_example = False
         for sentence in paragraph:
-            yield doubt + 1.2 * in_example + by_listing * (1.0 if "`" in sentence.text else 0.3)
+            yield doubt + 1.2 * in_example + by_listing * (1.6 if "`" in sentence.text else 0.3)
             in_example |= bool(cues.example.search(sentence.text))
 
 

@@ -82,6 +82,8 @@ def _is_name(words: Sequence[Word], language: str) -> bool:
 def _is_filler(words: Sequence[Word], n: int) -> bool:
     """An everyday adjective, a superlative, or a verb that takes the phrase as its object."""
     word = words[n]
+    if word.tag in "AG" and n and words[n - 1].text.endswith("ly"):  # it belongs with its adverb
+        return True
     if word.tag == "G" and word.text.endswith("ing"):
         return not (n and (words[n - 1].tag == "A" or words[n - 1].text.lower() in ("a", "an", "the")))
     bound = words[n + 1].text.endswith("ing")  # as "deep" is in "deep learning"

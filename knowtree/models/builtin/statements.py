@@ -10,7 +10,7 @@ from knowtree.models.builtin.words import FORMULA, NAME, NOUN, VERB, Word, tagge
 from knowtree.shared.markup import Reading
 from knowtree.shared.text import CODE, MATH, SENTENCE_END, count_words, mask
 
-MIN_WORDS, MAX_WORDS = 4, 45
+MIN_WORDS, EASY_WORDS, MAX_WORDS = 4, 28, 45
 
 _ROLE = re.compile(r":\w+:")
 _MARKUP = re.compile(
@@ -69,7 +69,7 @@ class Statement:
     def doubt(self) -> float:
         """How much better its blank must be, for the sentence to be worth a card."""
         chatty = len({found[0].lower() for found in self.cues.chatty.finditer(self.prose)})
-        length = max(0.0, count_words(self.text) - 28) / 12
+        length = max(0.0, count_words(self.text) - EASY_WORDS) / 12
         return 0.6 * min(chatty, 3) + 0.8 * self.follows + length + 0.7 * self.bare_symbols
 
     @property
@@ -89,11 +89,12 @@ class Statement:
 
 
 def standalone(reading: Reading, language: str) -> Iterator[Statement]:
-    """The whole sentence if it stands alone, and then those of its clauses that do."""
+    """The sentence and those of its clauses that stand alone. The longest that is easy to read is first."""
     whole = _without_openers(_without_cross_references(reading), language)
     finished = SENTENCE_END.search(whole.text) or whole.leads_to_formula
     if finished and not cues_of(language).narration.match(whole.prose):
-        yield from filter(_stands_alone, _parts(whole))
+        parts = list(filter(_stands_alone, _parts(whole)))
+        yield from sorted(parts, key=lambda part: count_words(part.text) > EASY_WORDS)
 
 
 def names_something(reading: Reading, language: str) -> Statement | None:

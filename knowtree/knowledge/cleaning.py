@@ -9,7 +9,7 @@ from knowtree.knowledge.terms import terms
 from knowtree.prompts.extraction import CardReply, ExtractionReply
 from knowtree.shared.errors import BadReply
 from knowtree.shared.languages import detect
-from knowtree.shared.text import MATH, WORD, clean, count_words, has_han, shorten, unwrap
+from knowtree.shared.text import BLANK, MATH, WORD, clean, count_words, has_han, shorten, unwrap
 from knowtree.shared.types import Chunk, Draft, Extraction, Problem, Sentence
 
 MAX_CITES = 8
@@ -50,6 +50,10 @@ def clean_reply(reply: ExtractionReply, chunk: Chunk, title: str) -> Extraction:
 def _checked(card: CardReply, topic: str, chunk: Chunk, title: str) -> Draft:
     question, answer = clean(card.q).strip(), clean(card.a).strip()
     if not question or not answer:
+        raise _Rejected("no question or answer")
+    if count_words(question) <= 3 and not re.search(
+        f"[?？.。:：]|{BLANK}", question
+    ):  # a heading, not a question
         raise _Rejected("no question or answer")
     if len(question) + len(answer) > MAX_CHARACTERS:
         raise _Rejected("card too long")
@@ -95,10 +99,11 @@ def _supports(sentences: Sequence[Sentence], question: str, answer: str, title: 
         # A count in words ("two steps") may sum the quote up; a figure or a measure may not.
         if missing.dimension is not None or re.search(r"\d", answer) or count_words(answer) <= 3:
             return False
-    known = terms(f"{quote} {around}")
+    said, asked, wording = terms(quote), terms(question), terms(answer)
+    on_the_subject = len(asked & said) >= max(1, len(asked) / 3)
     if is_yes_or_no(answer) and count_words(answer) <= 4:
-        return bool(terms(question) & known)
-    if quantities(answer) or MATH.search(answer):
-        return bool(terms(f"{question} {answer}") & known) or answer in quote
-    wording = terms(answer)
-    return len(wording & known) >= len(wording) / 4 if wording else answer.casefold() in quote.casefold()
+        return on_the_subject
+    if answer.casefold() in quote.casefold() or len(wording & said) >= max(1, len(wording) / 4):
+        return True
+    # The answer is a figure or a formula, or names what only the headings name.
+    return on_the_subject and bool(quantities(answer) or MATH.search(answer) or wording & terms(around))

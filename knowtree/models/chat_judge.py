@@ -33,6 +33,8 @@ class ChatJudge:
 
     def _settle(self, a: Node, b: Node, seen: Relation | None) -> Relation:
         """`same` stands only if the guards allow it and the pair alone gets it in both orders."""
+        if seen is Relation.CONFLICT:  # it alarms the user, so it is not taken from a batch either
+            seen = None
         relation = overrule(a, b, seen or self._pair(a, b))
         for first, second in ((b, a), (a, b)) if seen else ((b, a),):
             if relation is Relation.SAME:

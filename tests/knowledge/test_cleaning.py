@@ -36,12 +36,20 @@ def clean(*cards, topic="Valves"):
         ({"a": "Within nine seconds", "s": [2]}, "unsupported quote"),
         ({"a": "When the operator presses the red button"}, "unsupported quote"),
         ({"q": "Below 0.9 MPa, what closes?", "a": "The valve"}, "unsupported quote"),
+        ({"q": "Air supply"}, "no question or answer"),
+        ({"q": "Which part needs oil?", "a": "The manual"}, "unsupported quote"),
         ({"q": "阀门何时关闭？", "a": "0.4 MPa"}, "wrong language"),
     ],
 )
 def test_a_card_that_its_quote_does_not_bear_out_is_dropped_and_recorded(change, problem):
     extraction = clean(GOOD, {**GOOD, **change})
     assert (len(extraction.drafts), [found.kind for found in extraction.problems]) == (1, [problem])
+
+
+def test_an_answer_may_name_what_only_the_headings_name():
+    assert (
+        len(clean({"q": "For what does the valve close below 0.4 MPa?", "a": "Safety", "s": [1]}).drafts) == 1
+    )
 
 
 def test_a_citation_that_is_off_by_one_is_corrected():

@@ -107,3 +107,13 @@ def test_same_must_be_confirmed_alone_in_both_orders(doubter, expected):
         expected,
         Relation.NONE,
     ]
+
+
+def test_a_conflict_in_a_batch_is_asked_again_alone():
+    def ask(request, shape, accept):
+        return accept(
+            shape(conflict=[1], none=[2]) if shape is judging.BatchReply else shape(relation="related")
+        )
+
+    found = ChatJudge(ask, batched=True).judge([Candidate(A, B, 1), Candidate(A, C, 0)])
+    assert found == [Relation.RELATED, Relation.NONE]

@@ -43,7 +43,7 @@ def _extraction(prompt: str) -> dict[str, object]:
 
     topics: dict[str, list[object]] = {}
     for (topic, number, text), before in zip(chosen, [None, *chosen], strict=False):
-        words = WORD.findall(text)[:8]
+        words = [word for word in WORD.findall(text) if word.isalpha()][:8]
         question = (
             f"关于{''.join(words)}有何说法？" if has_han(text) else f"What is said of {' '.join(words)}?"
         )

@@ -40,7 +40,7 @@ def clean_reply(reply: ExtractionReply, chunk: Chunk, title: str) -> Extraction:
             if set(draft.cites) != {number - 1 for number in card.s}:
                 problems.append(Problem("citation corrected", shorten(draft.question, 200)))
             drafts.append(draft)
-    if offered - len(drafts) > max(1, offered / 2):
+    if offered - len(drafts) > offered / 2:
         raise BadReply(
             f"{offered - len(drafts)} of its {offered} cards failed their checks ({problems[-1].kind})"
         )

@@ -65,6 +65,8 @@ def test_a_card_with_no_valid_topic_goes_under_the_chunks_name():
 def test_a_reply_that_is_mostly_invented_is_no_success_but_an_empty_one_is():
     with pytest.raises(BadReply, match="2 of its 3"):
         clean(GOOD, *[{**GOOD, "a": "Below 9 bar"}] * 2)
+    with pytest.raises(BadReply, match="1 of its 1"):
+        clean({**GOOD, "s": []})
     assert clean().drafts == ()
 
 

@@ -5,10 +5,12 @@ model and embedder, so they measure Knowtree's own work alone.
 """
 
 import resource
+import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 from unittest import mock
@@ -17,7 +19,7 @@ from knowtree import KnowledgeBase
 from knowtree.documents.formats import FORMATS
 from knowtree.models.embedder import Embedder
 from knowtree.shared.text import count_words
-from simulator import Simulator, embedder
+from simulator import embedder
 from tests.samples import EXAMPLES, article
 
 
@@ -36,16 +38,17 @@ def builtin(folder: Path, scratch: Path) -> None:
 
 def slots(scratch: Path) -> None:
     """The share of 32 slots that is kept busy, at half a second a call."""
-    with Simulator(latency=0.5) as server, served(server, scratch / "slots") as kb:
-        taken = seconds(lambda: kb.add(articles(scratch, range(200))))
+    folder = articles(scratch, range(200))
+    with served(scratch / "slots", latency=0.5) as kb:
+        taken = seconds(lambda: kb.add(folder))
         usage = kb.usage()
-    print(f"200 documents: {len(server.exchanges) * 0.5 / 32 / taken:.0%} of 32 slots busy;", end=" ")
+    print(f"200 documents: {usage.model_calls * 0.5 / 32 / taken:.0%} of 32 slots busy;", end=" ")
     print(f"{1000 * usage.prompt_tokens / usage.source_tokens:,.0f} prompt tokens per 1,000 source tokens")
 
 
 def growth(scratch: Path) -> None:
     """Seconds to add and to remove one 3,000-token document, as the knowledge base grows."""
-    with Simulator() as server, served(server, scratch / "growth") as kb:
+    with served(scratch / "growth", latency=0) as kb:
         held = 0
         for size in (10, 100, 500):
             kb.add(articles(scratch, range(held, size)))
@@ -56,8 +59,17 @@ def growth(scratch: Path) -> None:
             print(f"among {size} documents: add {median(adds):.2f} s, remove {median(removes):.2f} s")
 
 
-def served(server: Simulator, home: Path) -> KnowledgeBase:
-    return KnowledgeBase(home=home, model_url=server.url, model="simulated", model_concurrency=32)
+@contextmanager
+def served(home: Path, latency: float) -> Iterator[KnowledgeBase]:
+    """The simulator has a process of its own, so that its work is not counted as Knowtree's."""
+    command = [sys.executable, "-m", "simulator", "--latency", str(latency)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = server.stdout.readline().split()[0].partition("=")[2]
+            with KnowledgeBase(home=home, model_url=url, model="simulated", model_concurrency=32) as kb:
+                yield kb
+        finally:
+            server.kill()
 
 
 def articles(scratch: Path, seeds: range) -> Path:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from itertools import combinations, groupby, pairwise
 
 from anyascii import anyascii
@@ -16,7 +17,7 @@ _SETS = [
     if not line.startswith("#")
 ]
 _OPPOSED_PREFIXES = [entry.split("/") for entry in word_list("opposed_prefixes")]
-_LIST_WORDS = ("and", "or", "和", "与", "或", "及", "、")
+LIST_WORDS = ("and", "or", "和", "与", "或", "及", "、")
 _SOUNDS = str.maketrans("bpfvdtgkqcxszjlrmn", "PPFFTTKKKKSSSSLLMN", "aeiouyhw -.'")
 
 
@@ -61,10 +62,20 @@ def swapped(a: Sequence[str], b: Sequence[str], shared: set[str]) -> bool:
         )
 
     for (i, j), (k, m) in combinations(places.values(), 2):
-        listed = k - i == j - m == 2 and first[i + 1][0] in _LIST_WORDS
+        listed = k - i == j - m == 2 and first[i + 1][0] in LIST_WORDS
         if j > m and not listed and fit(i, m) + fit(k, j) >= max(3, fit(i, j) + fit(k, m) + 2):
             return True
     return False
+
+
+def exchanged(a: Sequence[str], b: Sequence[str]) -> bool:
+    """Whether two texts line up but for two places, each of which holds what the other held."""
+    edits = SequenceMatcher(None, a, b, autojunk=False).get_opcodes()
+    places = [(set(a[i:j]), set(b[k:m]), i, j) for edit, i, j, k, m in edits if edit == "replace"]
+    return any(
+        ours & their_other and our_other & theirs and not (start - end == 1 and a[end] in LIST_WORDS)
+        for (ours, theirs, _, end), (our_other, their_other, start, _) in combinations(places, 2)
+    )
 
 
 def _phrases(words: Sequence[str], together: set[tuple[str, str]]) -> list[tuple[str, ...]]:

@@ -139,11 +139,12 @@ class BuiltinJudge:
             bare = (re.sub(r"^(?:the|an?|in) ", "", card.answer, flags=re.I) for card in (a, b))
             return not vetoed and self.embedder.cosine(*bare) >= CLOSE_PARAPHRASE
         found = match(ours, theirs, self.embedder, (wording(a.question), wording(b.question)))
-        if found in (Match.NO, Match.FULL) or (found is Match.CLOSE and all(figures)):
+        short = max(len(ours.content), len(theirs.content)) <= 5
+        if found in (Match.NO, Match.FULL) or (found is Match.CLOSE and all(figures) and short):
             return found is not Match.NO
         if _english(a, b):
             return self.entailed(a.statement, replace(a, answer=b.answer).statement) >= ENTAILED[Match.LOOSE]
-        phrases = min(len(ours.content), len(theirs.content)) > 1
+        phrases = short and min(len(ours.content), len(theirs.content)) > 1
         return (
             found is Match.CLOSE and phrases and self.embedder.cosine(a.answer, b.answer) >= CLOSE_PARAPHRASE
         )

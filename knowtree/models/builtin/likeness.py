@@ -4,38 +4,28 @@ from collections.abc import Sequence
 from enum import IntEnum
 from itertools import combinations, pairwise
 
-from knowtree.models.builtin.contrasts import opposed, sounds_like, swapped, takes_a_side
+from knowtree.models.builtin.contrasts import (
+    LIST_WORDS,
+    exchanged,
+    opposed,
+    sounds_like,
+    swapped,
+    takes_a_side,
+)
 from knowtree.models.builtin.wording import Wording
 from knowtree.models.builtin.words import commonness
 from knowtree.models.embedder import Embedder
 from knowtree.shared.text import has_han
 
 MAX_WORDS = 150  # longer texts match only word for word
+LONG = 5  # words in common
 SAME_ROOT = 0.88
 SYNONYM = 0.85
 NAME_TRANSLATION = 0.8
 TRANSLATION = 0.55
 
 _PASSIVE = {"by", "被", "由"}
-_LINKS = {
-    "of",
-    "to",
-    "from",
-    "in",
-    "into",
-    "on",
-    "at",
-    "than",
-    "by",
-    "for",
-    "with",
-    "从",
-    "到",
-    "比",
-    "向",
-    "于",
-    "对",
-}
+_LINKS = "of to from in into on at than by for with 从 到 比 向 于 对".split()
 
 
 class Match(IntEnum):
@@ -150,23 +140,34 @@ def _roles_differ(a: Wording, b: Wording) -> bool:
     if a.chinese != b.chinese:
         return False
     shared = set(a.content) & set(b.content)
+    if _numbers_moved(a, b, shared) or exchanged(
+        *([w for w in s.words if w in s.content or w in LIST_WORDS] for s in (a, b))
+    ):
+        return True
+    # In a long text too much can hang on the order of the words.
+    if len(shared) > LONG and [w for w in a.content if w in shared] != [w for w in b.content if w in shared]:
+        return True
     if bool(_PASSIVE & set(a.words)) != bool(_PASSIVE & set(b.words)):
         # The passive turns the order round, so there the same order of names is the change.
         orders = [[word for word in side.words if word in shared & a.names] for side in (a, b)]
         apart = len(orders[0]) == 2 and a.words.index(orders[0][1]) - a.words.index(orders[0][0]) > 1
         return (apart and orders[0] == orders[1]) or (len(orders[0]) > 2 and orders[0] != orders[1])
-    # In a long text too much can hang on the order of names, and the Chinese tagger misses many.
-    fixed = shared if a.chinese else shared & (a.names | b.names)
-    if len(shared) > 5 and [w for w in a.content if w in fixed] != [w for w in b.content if w in fixed]:
-        return True
     links = [
         {w: before for before, w in pairwise(side.words) if w in shared and before in _LINKS}
         for side in (a, b)
     ]
-    exchanged = any(
+    relinked = any(
         links[1].get(x) == links[0][y] != links[0][x] == links[1].get(y) for x, y in combinations(links[0], 2)
     )
-    return exchanged or swapped(a.words, b.words, shared)
+    return relinked or swapped(a.words, b.words, shared)
+
+
+def _numbers_moved(a: Wording, b: Wording, shared: set[str]) -> bool:
+    """The same numbers, but either they or the words that they go with are in another order."""
+    if len(a.numbers) < 2 or sorted(a.numbers) != sorted(b.numbers) or len(shared) < 2:
+        return False
+    words_moved = [w for w in a.content if w in shared] != [w for w in b.content if w in shared]
+    return words_moved != (a.numbers != b.numbers)
 
 
 def _across_languages(

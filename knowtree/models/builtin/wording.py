@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from knowtree.knowledge.quantities import without_quantities
+from knowtree.knowledge.quantities import quantities, without_quantities
 from knowtree.knowledge.terms import stem
 from knowtree.models.builtin.cues import word_list
 from knowtree.models.builtin.words import NAME, NOUN, tagged
@@ -30,6 +30,7 @@ class Wording:
     content: dict[str, str]
     """The stem and the spelling of each word that carries meaning."""
     names: frozenset[str]
+    numbers: tuple[str, ...]
     formulas: tuple[str, ...]
     asks_for: str | None
     """The "city" of "Which city…?", which "Where…?" leaves unsaid."""
@@ -74,8 +75,15 @@ def wording(text: str) -> Wording:
     }
     asks_for = next((s for before, s in pairwise(stems) if before in _WHICH and s in nouns), None)
     names -= {asks_for}
+    numbers = tuple(quantity.written for quantity in quantities(text))
     return Wording(
-        prose, tuple(s for s in stems if s not in _UNCOUNTED), content, frozenset(names), formulas, asks_for
+        prose,
+        tuple(s for s in stems if s not in _UNCOUNTED),
+        content,
+        frozenset(names),
+        numbers,
+        formulas,
+        asks_for,
     )
 
 

@@ -49,11 +49,8 @@ def clean_reply(reply: ExtractionReply, chunk: Chunk, title: str) -> Extraction:
 
 def _checked(card: CardReply, topic: str, chunk: Chunk, title: str) -> Draft:
     question, answer = clean(card.q).strip(), clean(card.a).strip()
-    if not question or not answer:
-        raise _Rejected("no question or answer")
-    if count_words(question) <= 3 and not re.search(
-        f"[?？.。:：]|{BLANK}", question
-    ):  # a heading, not a question
+    a_heading = count_words(question) <= 3 and not re.search(f"[?？.。:：]|{BLANK}", question)
+    if a_heading or not question or not answer:
         raise _Rejected("no question or answer")
     if len(question) + len(answer) > MAX_CHARACTERS:
         raise _Rejected("card too long")
@@ -91,7 +88,7 @@ def _indexes(numbers: Sequence[int], chunk: Chunk) -> list[int]:
 
 
 def _supports(sentences: Sequence[Sentence], question: str, answer: str, title: str) -> bool:
-    """Every number in the answer is in the quote or its headings, and so is a fair part of its wording."""
+    """Every number in the answer is in the quote or its headings, and the card is about the quote."""
     quote = " ".join(sentence.text for sentence in sentences)
     around = " ".join([title, *sentences[0].headings, *sentences[0].columns])
     stated = quantities(quote) + quantities(around)

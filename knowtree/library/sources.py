@@ -131,7 +131,8 @@ def _records(path: Path, file_name: str) -> Iterator[Upload | Refusal]:
 
 
 def _printable(name: str) -> str:
-    return unwrap(clean(name.encode(errors="replace").decode()))
+    """The same name under any locale: one that cannot decode a file's name leaves its bytes escaped."""
+    return unwrap(clean(name.encode(errors="surrogateescape").decode(errors="replace")))
 
 
 def _stem(name: str) -> str:

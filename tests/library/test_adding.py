@@ -8,6 +8,7 @@ import pytest
 
 from knowtree import KnowledgeBase
 from knowtree.documents import formats
+from knowtree.library import sources
 from knowtree.shared.errors import NotFound, UsageError
 from tests.samples import article, deck
 
@@ -66,6 +67,10 @@ def test_a_namesake_from_elsewhere_is_kept_beside_it(kb, write):
     kb.add(first, second)
     kb.add(write("y/README.md", article(3)))
     assert names(kb) == {"README.md": 1, "README (2).md": 2}
+
+
+def test_a_name_is_the_same_under_a_locale_that_cannot_decode_it():
+    assert sources._printable("酸".encode().decode("ascii", "surrogateescape") + ".md") == "酸.md"
 
 
 def test_a_copy_is_recognised_and_cannot_later_replace_the_original(kb, write):

@@ -42,7 +42,7 @@ def match(a: Wording, b: Wording, embedder: Embedder, beside: tuple[Wording, Wor
     """`beside` is the rest of each card, where a word of the other's text may stand instead."""
     if sorted(a.formulas) != sorted(b.formulas) or max(len(a.words), len(b.words)) > MAX_WORDS:
         return Match.FULL if (a.words, a.formulas) == (b.words, b.formulas) else Match.NO
-    if opposed(a.text, b.text):
+    if opposed(a.text, b.text) or (a.symbols - b.symbols and b.symbols - a.symbols):
         return Match.NO
     if _roles_differ(a, b):  # unless the grammar changed too: "preference pairs", "pairs of preferences"
         regrammared = ("of" in a.words) != ("of" in b.words)

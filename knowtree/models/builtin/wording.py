@@ -10,12 +10,15 @@ from knowtree.knowledge.terms import stem
 from knowtree.models.builtin.cues import word_list
 from knowtree.models.builtin.words import NAME, NOUN, tagged
 from knowtree.shared.languages import FUNCTION_WORDS
-from knowtree.shared.text import BLANK, MATH, has_han
+from knowtree.shared.text import BLANK, CODE, MATH, has_han
 
 _GLUE = FUNCTION_WORDS["en"] | FUNCTION_WORDS["zh"] | set(map(stem, word_list("glue")))
 _HOW_MANY = re.compile(
     r"(?:多少|几)个?(?:[天年月日岁米度元次人种]|小时|分钟|公里|千米)?"
     r"|(?<=[Hh]ow many )(?:days|years|months|hours)"
+)
+_SYMBOL = re.compile(
+    rf"{CODE.pattern}|!=|[*<>=^&|+×÷≤≥≠]+|(?<= )[-/](?= )|(?<=\b[a-z])/(?=[a-z]\b)|(?<!\S)--?[A-Za-z]+"
 )
 _WHICH = {"what", "which", "much", "many", "什么", "哪个", "哪种", "座", "哪座", "哪条", "条"}
 _UNCOUNTED = {"a", "an", "the", ",", "，", ".", "。", "?", "？"}
@@ -32,6 +35,8 @@ class Wording:
     names: frozenset[str]
     numbers: tuple[str, ...]
     formulas: tuple[str, ...]
+    symbols: frozenset[str]
+    """Operators and code, which must match to the letter."""
     asks_for: str | None
     """The "city" of "Which city…?", which "Where…?" leaves unsaid."""
 
@@ -83,6 +88,7 @@ def wording(text: str) -> Wording:
         frozenset(names),
         numbers,
         formulas,
+        frozenset(_SYMBOL.findall(MATH.sub(" ", text))),
         asks_for,
     )
 

@@ -14,7 +14,7 @@ from knowtree.documents.parsed import Parsed
 from knowtree.shared.errors import BadDocument
 from knowtree.shared.languages import detect
 from knowtree.shared.markup import plain
-from knowtree.shared.text import CODE, MATH, SENTENCE_END, mask, shorten, unwrap
+from knowtree.shared.text import SENTENCE_END, VERBATIM, mask, shorten, unwrap
 from knowtree.shared.types import Outline, Sentence, SentenceKind
 
 MAX_NESTING = 60
@@ -27,7 +27,7 @@ _BLOCKS = (
     .disable(["inline", "html_block"])
     .use(dollarmath_plugin, allow_blank_lines=False)
 )
-_UNSPLITTABLE = re.compile(rf"{CODE.pattern}|{MATH.pattern}|\]\([^()\s]*\)|!\[[^\[\]]*", re.DOTALL)
+_UNSPLITTABLE = re.compile(rf"{VERBATIM.pattern}|\]\([^()\s]*\)|!\[[^\[\]]*", re.DOTALL)
 _STARS_AFTER_STOP = re.compile(r"([.!?。！？])(\*{1,3}[\])]?)(?=\s|$)")
 _COMMENT = re.compile(r"^ {0,3}<!--(?:(?!<!--).)*?-->", re.DOTALL | re.MULTILINE)
 # Lines that instruct a typesetter (:label:`x`, ::: note, <div>), or show a picture.

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
 
-from knowtree.shared.text import CODE, MATH
+from knowtree.shared.text import VERBATIM
 
 _INLINE = MarkdownIt("commonmark")
-_KEPT = re.compile(f"{CODE.pattern}|{MATH.pattern}", re.DOTALL)
 _SLOT = "\ue000"
 _CITATION = re.compile(
     r"<sup>\[[^\[\]<>]{1,30}\]</sup>"
@@ -30,9 +29,9 @@ class Reading:
 def read(markdown: str) -> Reading:
     source = _BRACKETED_BOLD.sub("", markdown.replace(_SLOT, ""))
     source = _drop_citations(source)
-    kept = _KEPT.findall(source)
+    kept = VERBATIM.findall(source)
     slots = iter(range(len(kept)))
-    source = _KEPT.sub(lambda _: f"{_SLOT}{next(slots)}{_SLOT}", source)
+    source = VERBATIM.sub(lambda _: f"{_SLOT}{next(slots)}{_SLOT}", source)
 
     text, opened, emphasis = "", [], []
     for token in _INLINE.parseInline(source)[0].children or []:
@@ -55,7 +54,7 @@ def plain(markdown: str) -> str:
 
 def _drop_citations(source: str) -> str:
     """Remove footnote marks such as [3], but not `a[3]` in code or the interval [0, 1]."""
-    protected = [match.span() for match in _KEPT.finditer(source)]
+    protected = [match.span() for match in VERBATIM.finditer(source)]
 
     def replace(match: re.Match[str]) -> str:
         inside = any(start < match.start() < end for start, end in protected)

@@ -12,6 +12,7 @@ _WIDE = rf"{HAN}\u3000-\u30ff\uff00-\uffef"
 # Pandoc's rule, which leaves "$5 and $10" alone: no space inside the dollars, no digit after them.
 MATH = re.compile(r"\$\$[^$]+\$\$|(?<![\\$])\$(?![\s$])(?:[^$\\]|\\.)+(?<!\s)\$(?!\d)", re.DOTALL)
 CODE = re.compile(r"`[^`]+`")
+VERBATIM = re.compile(f"{CODE.pattern}|{MATH.pattern}", re.DOTALL)
 WORD = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
 SENTENCE_END = re.compile(r"[.!?。！？।؟][\"'”’」』)）\]*_]{0,4}$")
 
@@ -50,6 +51,11 @@ def count_words(text: str) -> float:
 
 def has_han(text: str) -> bool:
     return bool(_HAN.search(text))
+
+
+def punctuation_for(text: str) -> tuple[str, str]:
+    """The colon after a label, and the mark between two labels."""
+    return ("：", "，") if has_han(text) else (": ", " — ")
 
 
 def mask(text: str, pattern: re.Pattern[str], filler: str = "X") -> str:

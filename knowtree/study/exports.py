@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping
 
 from knowtree.shared.errors import UsageError
 from knowtree.shared.markup import plain
-from knowtree.shared.text import BLANK, CODE, MATH, unwrap
+from knowtree.shared.text import BLANK, VERBATIM, unwrap
 from knowtree.shared.tree import Branch, Card, Tree
 
 JSON_FORMAT = 1
 
-_VERBATIM = re.compile(f"({BLANK}|{CODE.pattern}|{MATH.pattern})", re.DOTALL)
+_UNESCAPED = re.compile(f"({BLANK}|{VERBATIM.pattern})", re.DOTALL)
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>#|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
 _ACTS_IN_A_FORMULA = re.compile(r"<(?=[A-Za-z/!?])|(?<=\])(?=[(\[])")
 
@@ -69,7 +69,7 @@ def _sources(card: Card, document: str, names: Mapping[str, str]) -> Iterator[st
 
 def _text(text: str) -> str:
     """One line that a Markdown viewer shows as written. A formula stays one, but holds no tag or link."""
-    parts = _VERBATIM.split(unwrap(text))
+    parts = _UNESCAPED.split(unwrap(text))
     escaped = (
         _ACTS_IN_A_FORMULA.sub(lambda found: f"{found[0]} ", part)
         if n % 2

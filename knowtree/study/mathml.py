@@ -8,13 +8,13 @@ from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
 
-from knowtree.shared.text import CODE, MATH
+from knowtree.shared.text import VERBATIM
 
 Rich = str | list[Any]
 """Plain text, or a list of text and elements, each `[tag, attributes, children]`."""
 
 MAX_FORMULA = 2000
-_SPAN = re.compile(f"({CODE.pattern}|{MATH.pattern})", re.DOTALL)
+_SPAN = re.compile(f"({VERBATIM.pattern})", re.DOTALL)
 _TAGS = """math mrow mi mn mo ms mtext mspace mfrac msqrt mroot mstyle mpadded mphantom msub msup msubsup
     munder mover munderover mtable mtr mtd""".split()
 _ATTRIBUTES = """mathvariant stretchy fence form accent accentunder linethickness width lspace rspace

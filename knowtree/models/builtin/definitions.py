@@ -8,9 +8,10 @@ from knowtree.models.builtin.blanks import Vocabulary, as_answer, normal
 from knowtree.models.builtin.cues import cues_of, word_list
 from knowtree.models.builtin.phrases import MAX_FORMULA
 from knowtree.models.builtin.statements import Statement
+from knowtree.models.builtin.words import Word
 from knowtree.shared.languages import FUNCTION_WORDS
 from knowtree.shared.markup import Reading
-from knowtree.shared.text import BLANK, MATH, SENTENCE_END, count_words, has_han, mask
+from knowtree.shared.text import BLANK, MATH, SENTENCE_END, count_words, mask, punctuation_for
 from knowtree.shared.types import Sentence
 
 MAX_ANSWER_WORDS = 25
@@ -36,7 +37,7 @@ def definition(statement: Statement, vocabulary: Vocabulary) -> tuple[str, str] 
         not explicit and _is_remark(statement, found)
     ):
         return None
-    inside = [word for word in statement.words if found.start("term") <= word.start < found.end("term")]
+    inside = _term_words(statement, found)
     if (
         found.start("term") == 0
         and term.split(" ")[0].istitle()
@@ -48,6 +49,10 @@ def definition(statement: Statement, vocabulary: Vocabulary) -> tuple[str, str] 
         if re.search(r"\bwho\b|\(born", statement.text) and inside[0].tag == "P":
             return f"Who {verb} {term}?", meaning
     return cues.question.format(verb=verb, term=term), meaning
+
+
+def _term_words(statement: Statement, found: re.Match[str]) -> list[Word]:
+    return [word for word in statement.words if found.start("term") <= word.start < found.end("term")]
 
 
 def _is_remark(statement: Statement, found: re.Match[str]) -> bool:
@@ -64,7 +69,7 @@ def _is_ordinary(word: str, tag: str, statement: Statement, vocabulary: Vocabula
 
 def _is_term(statement: Statement, found: re.Match[str], vocabulary: Vocabulary, *, explicit: bool) -> bool:
     """ "The result is a vector" defines nothing; "A tensor is an array" does."""
-    words = [word for word in statement.words if found.start("term") <= word.start < found.end("term")]
+    words = _term_words(statement, found)
     article = len(words) > 1 and words[0].text.lower() in FUNCTION_WORDS.get(statement.language, ())
     core = words[1:] if article and statement.language != "zh" else words
     if normal(found["term"]) in vocabulary.marked:
@@ -104,13 +109,9 @@ def labelled(reading: Reading, sentence: Sentence, subject: str, language: str) 
         or cues.narration.search(value)
     ):
         return None
-    colon, comma = _punctuation(label)
+    colon, comma = punctuation_for(label)
     # Two products have two supply voltages, so a figure is asked for with what it belongs to.
     return f"{subject + comma if figure else ''}{label}{colon}{BLANK}", value
-
-
-def _punctuation(text: str) -> tuple[str, str]:
-    return ("：", "，") if has_han(text) else (": ", " — ")
 
 
 def named_formula(reading: Reading) -> tuple[str, str] | None:
@@ -121,7 +122,7 @@ def named_formula(reading: Reading) -> tuple[str, str] | None:
     start, end = max(reading.emphasis)
     if not re.fullmatch("| function| formula| equation|函数|公式|方程", found[1][end:]):
         return None
-    return f"{found[1][start:]}{_punctuation(found[1])[0]}{BLANK}", as_answer(found[2])
+    return f"{found[1][start:]}{punctuation_for(found[1])[0]}{BLANK}", as_answer(found[2])
 
 
 def row_cards(row: Sentence, title: str) -> Iterator[tuple[str, str]]:
@@ -134,7 +135,7 @@ def row_cards(row: Sentence, title: str) -> Iterator[tuple[str, str]]:
         or count_words(key) > 12
     ):
         return
-    colon, comma = _punctuation(row.text)
+    colon, comma = punctuation_for(row.text)
     for column, value in zip(row.columns[1:], values, strict=True):
         an_address = re.match(r"\w+://|[\w.]+\.\w+/", value)
         if an_address or not 0 < count_words(value) <= MAX_ANSWER_WORDS or normal(value) == normal(key):

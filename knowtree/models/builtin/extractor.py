@@ -3,14 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import filterfalse, islice, pairwise
 
 from knowtree.documents.sentences import cells
 from knowtree.knowledge.terms import terms
 from knowtree.models.builtin.blanks import Vocabulary, best_blank, normal
-from knowtree.models.builtin.cues import cues_of, word_list
+from knowtree.models.builtin.cues import cues_of
 from knowtree.models.builtin.definitions import definition, labelled, named_formula, row_cards
-from knowtree.models.builtin.naming import SUMMARY, name_topics, section_name
+from knowtree.models.builtin.naming import SUMMARY, is_generic, name_topics, section_name
 from knowtree.models.builtin.phrases import is_term
 from knowtree.models.builtin.statements import (
     Statement,
@@ -18,6 +18,7 @@ from knowtree.models.builtin.statements import (
     names_something,
     says_what_it_names,
     standalone,
+    statement_of,
 )
 from knowtree.models.builtin.words import commonness
 from knowtree.shared.languages import detect
@@ -72,13 +73,14 @@ class _Reader:
             return best_blank(statement, self.vocabulary, (self.title, *sentence.headings[-1:]), doubt)
 
         yield labelled(reading, sentence, section_name(self.title, sentence.headings), language), (n,)
-        if naming := names_something(reading, language):
+        whole = statement_of(reading, language)
+        if naming := names_something(whole):
             previous = None if sentence.opens else self.readings.get(n - 1)
             if says_what_it_names(naming):
                 yield blank(naming), (n,)
             elif previous and (both := after(previous, naming)):
                 yield blank(both), (n - 1, n)
-        for statement in standalone(reading, language):
+        for statement in standalone(whole):
             yield definition(statement, self.vocabulary) or blank(statement), (n,)
         yield named_formula(reading), (n,)
 
@@ -107,7 +109,7 @@ def _language(text: str, of_chunk: str) -> str:
 
 def _vocabulary(title: str, chunk: Chunk, readings: Sequence[Reading], language: str) -> Vocabulary:
     headings = {title, *(heading for sentence in chunk.sentences for heading in sentence.headings)}
-    headings -= {heading for heading in headings if heading.lower() in word_list("generic_headings")}
+    headings = set(filterfalse(is_generic, headings))
     stressed = (Statement(reading.text, language, reading.emphasis, follows=False) for reading in readings)
     emphasised = {s.text[start:end] for s in stressed for start, end in s.emphasis if is_term(s, start, end)}
     marked = {normal(term) for term in headings | emphasised if len(term) > 2 and count_words(term) <= 5}

@@ -12,7 +12,7 @@ from knowtree.knowledge.guards import is_yes_or_no, overrule
 from knowtree.knowledge.quantities import quantities
 from knowtree.knowledge.terms import terms
 from knowtree.models.builtin.contrasts import opposed, sounds_like
-from knowtree.models.builtin.likeness import Match, match
+from knowtree.models.builtin.likeness import Match, match, same_order
 from knowtree.models.builtin.wording import wording
 from knowtree.models.builtin.words import commonness
 from knowtree.models.embedder import Embedder
@@ -87,9 +87,10 @@ class BuiltinJudge:
         if (all(kinds) and not kinds[0] & kinds[1]) or not self._ask_the_same(a, b):
             return None
         # Unless the answers agree they cannot vouch for the questions, which must then match more closely.
-        asked = match(wording(a.question), wording(b.question), self.embedder)
+        questions = wording(a.question), wording(b.question)
+        asked = match(*questions, self.embedder)
         if not self._answers_agree(a, b):
-            sure = asked is Match.FULL and kinds[0] == kinds[1] and _same_order(a.question, b.question)
+            sure = asked is Match.FULL and kinds[0] == kinds[1] and same_order(*questions)
             return Relation.CONFLICT if sure and _answers_exclude(a, b) else Relation.RELATED
         if overrule(a, b, Relation.SAME) is Relation.CONFLICT and asked is not Match.FULL:
             dimensions = [{quantity.dimension for quantity in quantities(card.answer)} for card in (a, b)]
@@ -152,12 +153,6 @@ class BuiltinJudge:
 
 def _english(a: Node, b: Node) -> bool:
     return all(detect(card.statement) == "en" and not has_han(card.statement) for card in (a, b))
-
-
-def _same_order(a: str, b: str) -> bool:
-    """ "Who succeeded Nixon?" is not "Whom did Nixon succeed?"."""
-    ours, theirs = wording(a).content, wording(b).content
-    return [word for word in ours if word in theirs] == [word for word in theirs if word in ours]
 
 
 def _answers_exclude(a: Node, b: Node) -> bool:

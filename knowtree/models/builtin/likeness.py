@@ -135,6 +135,11 @@ def _substituted(a: Wording, b: Wording, ours: Sequence[str], theirs: Sequence[s
     return bool(places(a, ours) & places(b, theirs)) or (same_frame and bool(ours) and bool(theirs))
 
 
+def same_order(a: Wording, b: Wording) -> bool:
+    """Of the words that they share: "Who succeeded Nixon?" is not "Whom did Nixon succeed?"."""
+    return [w for w in a.content if w in b.content] == [w for w in b.content if w in a.content]
+
+
 def _roles_differ(a: Wording, b: Wording) -> bool:
     """Who bought whom, and from where to where."""
     if a.chinese != b.chinese:
@@ -145,7 +150,7 @@ def _roles_differ(a: Wording, b: Wording) -> bool:
     ):
         return True
     # In a long text too much can hang on the order of the words.
-    if len(shared) > LONG and [w for w in a.content if w in shared] != [w for w in b.content if w in shared]:
+    if len(shared) > LONG and not same_order(a, b):
         return True
     if bool(_PASSIVE & set(a.words)) != bool(_PASSIVE & set(b.words)):
         # The passive turns the order round, so there the same order of names is the change.
@@ -166,8 +171,7 @@ def _numbers_moved(a: Wording, b: Wording, shared: set[str]) -> bool:
     """The same numbers, but either they or the words that they go with are in another order."""
     if len(a.numbers) < 2 or sorted(a.numbers) != sorted(b.numbers) or len(shared) < 2:
         return False
-    words_moved = [w for w in a.content if w in shared] != [w for w in b.content if w in shared]
-    return words_moved != (a.numbers != b.numbers)
+    return same_order(a, b) != (a.numbers == b.numbers)
 
 
 def _across_languages(

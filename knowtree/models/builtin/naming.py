@@ -12,7 +12,7 @@ from knowtree.models.builtin.phrases import noun_phrases
 from knowtree.models.builtin.statements import Statement
 from knowtree.models.builtin.words import commonness
 from knowtree.shared.markup import plain
-from knowtree.shared.text import WORD, has_han, shorten
+from knowtree.shared.text import WORD, punctuation_for, shorten
 from knowtree.shared.types import Chunk, Draft
 
 LARGE_TOPIC = 14
@@ -37,18 +37,18 @@ def name_topics(drafts: Sequence[Draft], chunk: Chunk, title: str, language: str
 def section_name(title: str, headings: Sequence[str]) -> str:
     """ "History" says nothing by itself, and would merge with every other. A summary is of its subject."""
     path = [title, *(_NUMBERING.sub("", heading) or heading for heading in headings)]
-    if len(path) == 1 or not _is_generic(path[-1]):
+    if len(path) == 1 or not is_generic(path[-1]):
         return path[-1]
-    subject = next((heading for heading in reversed(path[:-1]) if not _is_generic(heading)), path[0])
+    subject = next((heading for heading in reversed(path[:-1]) if not is_generic(heading)), path[0])
     return subject if SUMMARY.match(path[-1]) else _joined(subject, path[-1])
 
 
-def _is_generic(heading: str) -> bool:
+def is_generic(heading: str) -> bool:
     return heading.lower() in word_list("generic_headings")
 
 
 def _joined(whole: str, part: str) -> str:
-    return f"{shorten(whole, 60)}{'：' if has_han(whole + part) else ': '}{part}"
+    return f"{shorten(whole, 60)}{punctuation_for(whole + part)[0]}{part}"
 
 
 def _runs(section: Sequence[Draft], chunk: Chunk) -> list[list[Draft]]:

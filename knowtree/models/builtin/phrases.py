@@ -34,7 +34,7 @@ def phrases(statement: Statement) -> Iterator[Phrase]:
     yield from figures(statement)
     yield from _explanations(statement)
     for start, end, is_name in noun_phrases(statement):
-        sort = Sort.INTRODUCED if _is_named(statement, start) else Sort.NAME if is_name else Sort.TERM
+        sort = Sort.INTRODUCED if statement.names_at(start) else Sort.NAME if is_name else Sort.TERM
         yield Phrase(start, with_gloss(statement, end), sort)
 
 
@@ -93,7 +93,7 @@ def _is_filler(words: Sequence[Word], n: int) -> bool:
 def _introduced(statement: Statement) -> Iterator[Phrase]:
     """Terms in italics or bold, with their translations and other names. Mere stress is no term."""
     spans = sorted(span for span in statement.emphasis if is_term(statement, *span))
-    named = [span for span in spans if _is_named(statement, span[0])]
+    named = [span for span in spans if statement.names_at(span[0])]
     spans = [span for span in spans if span >= named[0]] if named else spans  # "X is called Y" asks for Y
     for n, (start, end) in enumerate(spans):
         if n and _ALIAS.fullmatch(statement.text, with_gloss(statement, spans[n - 1][1]), start):
@@ -110,7 +110,7 @@ def is_term(statement: Statement, start: int, end: int) -> bool:
     inside = [word for word in statement.words if word.end > start and word.start < end]
     if not inside or count_words(text) > 7 or text.lower() in FUNCTION_WORDS.get(statement.language, ()):
         return False
-    if _is_named(statement, start):
+    if statement.names_at(start):
         return True
     if statement.language == "en":
         ends = {inside[0].text.lower(), inside[-1].text.lower()} - {"the", "a", "an"}
@@ -118,11 +118,6 @@ def is_term(statement: Statement, start: int, end: int) -> bool:
             inside[-1].tag in "NP" or (commonness(inside[-1].text) < 3.4 and not text.endswith("ed"))
         )
     return len(text) > 2 or bool(_GLOSS.match(statement.text, end)) or commonness(text) < 4.3
-
-
-def _is_named(statement: Statement, start: int) -> bool:
-    """Whether "is called" or the like comes just before."""
-    return bool(statement.cues.naming.search(statement.prose, max(0, start - 40), start))
 
 
 def with_gloss(statement: Statement, end: int) -> int:

@@ -8,7 +8,7 @@ from functools import cached_property
 from knowtree.models.builtin.cues import Cues, cues_of
 from knowtree.models.builtin.words import FORMULA, NAME, NOUN, VERB, Word, tagged
 from knowtree.shared.markup import Reading
-from knowtree.shared.text import CODE, MATH, SENTENCE_END, count_words, mask
+from knowtree.shared.text import MATH, SENTENCE_END, VERBATIM, count_words, mask
 
 MIN_WORDS, EASY_WORDS, MAX_WORDS = 4, 28, 45
 
@@ -58,8 +58,12 @@ class Statement:
     @cached_property
     def prose(self) -> str:
         """The text with formulas and code blanked out between their marks, so that no cue matches in them."""
-        hidden = re.sub(f"{MATH.pattern}|{CODE.pattern}", lambda m: f"${'0' * (len(m[0]) - 2)}$", self.text)
+        hidden = VERBATIM.sub(lambda m: f"${'0' * (len(m[0]) - 2)}$", self.text)
         return mask(hidden, _ROLE, "#")
+
+    def names_at(self, start: int) -> bool:
+        """Whether "is called" or the like comes just before."""
+        return bool(self.cues.naming.search(self.prose, max(0, start - 40), start))
 
     @property
     def leads_to_formula(self) -> bool:
@@ -88,34 +92,29 @@ class Statement:
         return len(bare - named)
 
 
-def standalone(reading: Reading, language: str) -> Iterator[Statement]:
+def statement_of(reading: Reading, language: str) -> Statement:
+    """The whole sentence, less its opener and its cross-references."""
+    return _without_openers(_without_cross_references(reading), language)
+
+
+def standalone(whole: Statement) -> Iterator[Statement]:
     """The sentence and those of its clauses that stand alone. The longest that is easy to read is first."""
-    whole = _without_openers(_without_cross_references(reading), language)
     finished = SENTENCE_END.search(whole.text) or whole.leads_to_formula
-    if finished and not cues_of(language).narration.match(whole.prose):
+    if finished and not whole.cues.narration.match(whole.prose):
         parts = list(filter(_stands_alone, _parts(whole)))
         yield from sorted(parts, key=lambda part: count_words(part.text) > EASY_WORDS)
 
 
-def names_something(reading: Reading, language: str) -> Statement | None:
+def names_something(whole: Statement) -> Statement | None:
     """A sentence such as "This is called X": it leans on its context, but is too useful to lose."""
-    cues = cues_of(language)
-    whole = _without_openers(_without_cross_references(reading), language)
-    if (
-        len(cues.leaning.findall(whole.prose)) != 1
-        or not _POINTER.search(whole.prose)
-        or not _is_clean(whole)
-    ):
+    leans_once = len(whole.cues.leaning.findall(whole.prose)) == 1
+    if not (leans_once and _POINTER.search(whole.prose) and _is_clean(whole)):
         return None
-    names = (
-        word for word in whole.words if cues.naming.search(whole.prose, max(0, word.start - 40), word.start)
-    )
-    first = next(names, None)
+    first = next((word for word in whole.words if whole.names_at(word.start)), None)
     if first is None:
         return None
-    return replace(
-        whole, emphasis=tuple(span for span in whole.emphasis if span[0] >= first.start), follows=False
-    )
+    emphasis = tuple(span for span in whole.emphasis if span[0] >= first.start)
+    return replace(whole, emphasis=emphasis, follows=False)
 
 
 def says_what_it_names(naming: Statement) -> bool:
@@ -131,7 +130,7 @@ def says_what_it_names(naming: Statement) -> bool:
 
 def after(previous: Reading, naming: Statement) -> Statement | None:
     """The naming sentence behind the one that it points at, if that one stands alone, whole."""
-    before = next(standalone(previous, naming.language), None)
+    before = next(standalone(statement_of(previous, naming.language)), None)
     if (
         before is None
         or before.text[-12:] != previous.text[-12:]

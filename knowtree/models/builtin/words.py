@@ -7,11 +7,11 @@ from math import log10
 from threading import Lock
 
 from knowtree.shared.languages import FUNCTION_WORDS
-from knowtree.shared.text import CODE, HAN, MATH
+from knowtree.shared.text import HAN, VERBATIM
 
 NOUN, NAME, VERB, PARTICIPLE, ADJECTIVE, NUMBER, FORMULA, OTHER = "NPVGADFO"
 
-_ATOM = re.compile(rf"({MATH.pattern}|{CODE.pattern})", re.DOTALL)
+_ATOM = re.compile(rf"({VERBATIM.pattern})", re.DOTALL)
 _TOKEN = re.compile(rf"\d+(?:[.,:]\d+)+|[^\W_{HAN}]+(?:[-/.+][^\W_{HAN}]+)*|['’]s\b|\S")
 _PENN = {"NNP": NAME, "NN": NOUN, "JJ": ADJECTIVE, "CD": NUMBER}
 _PENN |= {"VBG": PARTICIPLE, "VBN": PARTICIPLE, "VB": VERB, "MD": VERB}

@@ -1,6 +1,8 @@
 """Nearest neighbours among live nodes. The vectors are in SQL; a FAISS index only caches them."""
 
 from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from threading import Lock
 from typing import Any
@@ -36,8 +38,7 @@ class VectorIndex:
         """For each query, the ids and cosines of the nearest nodes admitted up to a position."""
         import faiss
 
-        faiss.omp_set_num_threads(1)  # for this thread only; waking more costs more than a search does
-        with self._lock:
+        with self._lock, _one_thread():
             index = self._topped_up(transaction, kb_id, kind, queries.shape[1], up_to)
             selector = faiss.IDSelectorRange(0, up_to + 1)
             width = count
@@ -86,6 +87,19 @@ class VectorIndex:
         ):
             self._cache.popitem(last=False)
         return cached.index
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Waking more costs more than a search does. The embedder shares the setting, so it is put back."""
+    import faiss
+
+    threads = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        yield
+    finally:
+        faiss.omp_set_num_threads(threads)
 
 
 def _ids_at(transaction: Transaction, kb_id: int, positions: set[int]) -> dict[int, int]:

@@ -1,3 +1,4 @@
+import faiss
 import numpy as np
 import pytest
 from sqlalchemy import update
@@ -35,6 +36,15 @@ def test_the_index_sees_only_live_nodes_up_to_a_position(transaction):
     assert nearest(100) == [20, 19, 18]
     view.admit(transaction, 1, {90: ()})
     assert (nearest(100), nearest(101)) == ([20, 19, 18], [90, 20, 19])
+
+
+def test_a_search_leaves_the_thread_count_as_it_found_it(transaction):
+    before = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(3)
+    VectorIndex().nearest(transaction, 1, Kind.CARD, np.ones((1, 2), dtype=np.float32), 3, 100)
+    after = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(before)
+    assert after == 3
 
 
 def test_a_term_keeps_only_its_newest_postings(transaction):

@@ -10,6 +10,7 @@ from knowtree.shared.text import shorten, unwrap
 def load(kind: Literal["SentenceTransformer", "CrossEncoder"], name: str) -> Any:
     """`name` is a model on the Hugging Face hub, or a folder."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # idle threads that spin starve a second process
     import sentence_transformers
     from transformers.utils import logging
 

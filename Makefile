@@ -7,7 +7,7 @@ INSTALLED := .venv/installed
 
 export HF_HUB_DISABLE_TELEMETRY := 1
 
-.PHONY: run test lint bench browser pins
+.PHONY: run test lint bench browser pins fleet fleet-stop test-vllm
 
 # The map is written even if some file could not be read; the exit status then says so.
 run: $(INSTALLED)
@@ -16,6 +16,12 @@ run: $(INSTALLED)
 
 test: lint browser
 	$(BIN)/pytest
+
+fleet: $(INSTALLED)
+	@$(BIN)/python -m infra.fleet start
+
+fleet-stop: $(INSTALLED)
+	@$(BIN)/python -m infra.fleet stop
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

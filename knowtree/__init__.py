@@ -1,5 +1,6 @@
 """Knowtree turns documents into a knowledge tree. Start from `KnowledgeBase`."""
 
+import logging
 from typing import TYPE_CHECKING
 
 from knowtree.shared.errors import KnowtreeError
@@ -8,6 +9,8 @@ if TYPE_CHECKING:
     from knowtree.library.knowledge_base import KnowledgeBase
 
 __all__ = ["KnowledgeBase", "KnowtreeError"]
+
+logging.getLogger(__name__).addHandler(logging.NullHandler())  # reports say all that a laptop needs to know
 
 
 def __getattr__(name: str) -> object:

@@ -1,11 +1,15 @@
 import os
+from contextlib import ExitStack, contextmanager
 
 import pytest
 from hypothesis import settings
+from redis import Redis
 
+from infra.programs import Missing
 from knowtree import KnowledgeBase
 from knowtree.models.embedder import Embedder
 from simulator import Simulator, embedder
+from tests import rig
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -14,9 +18,49 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def own_home(monkeypatch, tmp_path):
     """No test sees the developer's settings or data."""
-    for name in [name for name in os.environ if name.startswith("KNOWTREE_")]:
+    for name in [name for name in os.environ if name.startswith(("KNOWTREE_", "AWS_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("KNOWTREE_HOME", str(tmp_path / ".home"))
+
+
+@contextmanager
+def _needed():
+    try:
+        yield
+    except Missing as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+
+
+@pytest.fixture
+def needed():
+    """Around what may find a service missing: that skips the test, and in CI fails it."""
+    return _needed
+
+
+@pytest.fixture(scope="session")
+def services(tmp_path_factory):
+    with _needed(), rig.running_services(tmp_path_factory.mktemp("services")) as running:
+        yield running
+
+
+@pytest.fixture
+def fleet_settings(services, own_home, monkeypatch):
+    """An empty PostgreSQL database, S3 prefix and Redis, set in the environment."""
+    with rig.empty_store(services) as found, Redis.from_url(found["KNOWTREE_REDIS_URL"]) as redis:
+        redis.flushall()
+        for name, value in found.items():
+            monkeypatch.setenv(name, value)
+        yield found
+
+
+@pytest.fixture
+def store(request, own_home, monkeypatch):
+    """A laptop's, unless the test is parametrized with "postgres": then PostgreSQL and S3, with no Celery."""
+    kind = getattr(request, "param", "sqlite")
+    if kind == "postgres":
+        request.getfixturevalue("fleet_settings")
+        monkeypatch.delenv("KNOWTREE_REDIS_URL")
+    return kind
 
 
 @pytest.fixture
@@ -34,10 +78,12 @@ def server(monkeypatch):
 
 
 @pytest.fixture
-def kb(server, quick_embedder):
-    """Real store, runner and HTTP; simulated models."""
-    with KnowledgeBase() as base:
-        yield base
+def kb(store, server, quick_embedder, monkeypatch):
+    """Real store, runner and HTTP; simulated models. The store "http" is a laptop's, behind its server."""
+    with ExitStack() as stack:
+        if store == "http":
+            monkeypatch.setenv("KNOWTREE_URL", stack.enter_context(rig.served())[1])
+        yield stack.enter_context(KnowledgeBase())
 
 
 @pytest.fixture

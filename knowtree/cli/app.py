@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from knowtree.cli import servers, tenants
+from knowtree.cli.options import Json, Kb
 from knowtree.shared.errors import KnowtreeError, UsageError
 
 if TYPE_CHECKING:
@@ -24,8 +26,10 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-Kb = Annotated[str, typer.Option("--kb", metavar="NAME", help="The knowledge base; made on first use.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, to stdout.")]
+app.add_typer(servers.app)
+app.add_typer(tenants.app, name="tenant")
+
+NoWait = Annotated[bool, typer.Option("--no-wait", help="Return once it is stored, before the work is done.")]
 Name = Annotated[str | None, typer.Option(help="The document's name. The same name again is a new version.")]
 
 
@@ -47,28 +51,42 @@ def add(
         ),
     ],
     name: Name = None,
+    no_wait: NoWait = False,
     kb: Kb = "default",
     json: Json = False,
 ) -> None:
     """Add documents to the tree."""
-    _work(kb, json, lambda base: base.add(*paths, name=name))
+    _work(kb, json, lambda base: base.add(*paths, name=name, wait=not no_wait))
 
 
 @app.command("import")
 def import_cards(
     file: Annotated[Path, typer.Argument(readable=False, help='A .jsonl file of {"question", "answer"}.')],
     name: Name = None,
+    no_wait: NoWait = False,
     kb: Kb = "default",
     json: Json = False,
 ) -> None:
     """Take existing cards as a document, to be merged and linked."""
-    _work(kb, json, lambda base: base.import_cards(file, name))
+    _work(kb, json, lambda base: base.import_cards(file, name, wait=not no_wait))
 
 
 @app.command()
-def retry(kb: Kb = "default", json: Json = False) -> None:
+def retry(no_wait: NoWait = False, kb: Kb = "default", json: Json = False) -> None:
     """Run again what failed or was interrupted."""
-    _work(kb, json, lambda base: base.retry())
+    _work(kb, json, lambda base: base.retry(wait=not no_wait))
+
+
+@app.command()
+def cancel(
+    document: Annotated[
+        str | None, typer.Argument(metavar="[DOC]", help="[default: all that are being worked on]")
+    ] = None,
+    kb: Kb = "default",
+    json: Json = False,
+) -> None:
+    """Give up an unfinished version. The one that is shown stays."""
+    _work(kb, json, lambda base: base.cancel(document))
 
 
 @app.command()
@@ -76,11 +94,12 @@ def remove(
     document: Annotated[
         str, typer.Argument(metavar="DOC", help="An id, a name, or an unambiguous base name.")
     ],
+    no_wait: NoWait = False,
     kb: Kb = "default",
     json: Json = False,
 ) -> None:
     """Remove a document. Cards that other documents support stay."""
-    _work(kb, json, lambda base: base.remove(document))
+    _work(kb, json, lambda base: base.remove(document, wait=not no_wait))
 
 
 @app.command()
@@ -139,17 +158,24 @@ def status(kb: Kb = "default", json: Json = False) -> None:
 
     with _opened(kb) as base:
         found = base.status()
-    (show.as_json if json else show.status)(found)
+    show.as_json(found) if json else show.status(found, served=base.settings.url is not None)
     raise typer.Exit(0 if found.ok else 1)
 
 
 @app.command()
-def usage(kb: Kb = "default", json: Json = False) -> None:
-    """Show the tokens and time that model calls have taken."""
+def usage(
+    by_document: Annotated[bool, typer.Option("--by-document", help="List each document's share.")] = False,
+    kb: Kb = "default",
+    json: Json = False,
+) -> None:
+    """Show the tokens, time and cost of model calls."""
     from knowtree.cli import show
 
     with _opened(kb) as base:
-        (show.as_json if json else show.usage)(base.usage())
+        if by_document:
+            (show.as_json if json else show.usage_by_document)(base.usage_by_document())
+        else:
+            (show.as_json if json else show.usage)(base.usage())
 
 
 @app.command()

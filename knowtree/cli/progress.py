@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from rich import progress as rich
 from rich.console import Console
 
-from knowtree.shared.reports import Progress, Stage
-from knowtree.workers.local import OnProgress
+from knowtree.shared.reports import OnProgress, Progress, Stage
 
 SECONDS_BETWEEN_LINES = 15
 _LABELS = {
@@ -32,13 +31,20 @@ def bars() -> Iterator[OnProgress]:
         "{task.description}",
         rich.BarColumn(),
         rich.MofNCompleteColumn(),
+        rich.TextColumn("{task.fields[note]}", markup=False),
     )
     with rich.Progress(*columns, console=console, transient=True, redirect_stdout=False) as display:
-        tasks = {stage: display.add_task(label, visible=False) for stage, label in _LABELS.items()}
+        tasks = {stage: display.add_task(label, visible=False, note="") for stage, label in _LABELS.items()}
 
         def update(stages: Sequence[Progress]) -> None:
             for one in stages:
-                display.update(tasks[one.stage], completed=one.done, total=one.total, visible=one.total > 0)
+                display.update(
+                    tasks[one.stage],
+                    completed=one.done,
+                    total=one.total,
+                    visible=one.total > 0,
+                    note=_note(one),
+                )
 
         yield update
 
@@ -52,5 +58,11 @@ class _Lines:
         if time.monotonic() - self._printed_at > SECONDS_BETWEEN_LINES:
             self._printed_at = time.monotonic()
             self._console.out(
-                ", ".join(f"{_LABELS[one.stage]} {one.done}/{one.total}" for one in stages if one.total)
+                ", ".join(
+                    f"{_LABELS[one.stage]} {one.done}/{one.total}{_note(one)}" for one in stages if one.total
+                )
             )
+
+
+def _note(progress: Progress) -> str:
+    return f" (waiting: {progress.note})" if progress.note else ""

@@ -4,15 +4,26 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 
-from knowtree.shared.reports import Change, DocumentStatus, Failure, Report, StageUsage, Status, Usage
+from knowtree.shared.reports import (
+    Change,
+    DocumentStatus,
+    DocumentUsage,
+    Failure,
+    Report,
+    StageUsage,
+    Status,
+    Usage,
+)
+from knowtree.shared.tenancy import Key, NewKey, Tenant
 
 MOST_LISTED = 50  # a longer summary lists only the documents that need attention
 MOST_FAILURES = 10
 
 
 def as_json(value: object) -> None:
-    print(json.dumps(value, default=vars, ensure_ascii=False))
+    print(json.dumps(value, default=_plain, ensure_ascii=False))
 
 
 def faults(report: Report) -> None:
@@ -41,7 +52,7 @@ def summary(report: Report) -> None:
         print("Nothing is lost: `knowtree retry` does what is left.")
 
 
-def status(found: Status) -> None:
+def status(found: Status, *, served: bool) -> None:
     for document in found.documents:
         name = f"{document.name} (version {document.version})"
         print(f"{document.status:<9}{document.id}  {name}: {_contents(document)}")
@@ -52,7 +63,7 @@ def status(found: Status) -> None:
     print(f"{_counted(len(found.documents), 'document')}, {_counted(found.cards, 'card')}.")
     if found.jobs:
         left = ", ".join(f"{count:,} {stage}" for stage, count in found.jobs.items())
-        print(f"Jobs left: {left}. If nothing is running, `knowtree retry` does them.")
+        print(f"Jobs left: {left}.{'' if served else ' If nothing is running, `knowtree retry` does them.'}")
 
 
 def usage(found: Usage) -> None:
@@ -63,13 +74,49 @@ def usage(found: Usage) -> None:
         print(f"  {one.stage} by {one.model}: {_cost(one)}; {one.bad_replies} unusable; {one.seconds:.1f} s")
 
 
+def usage_by_document(found: Sequence[DocumentUsage]) -> None:
+    for document in found:
+        print(f"{document.id}  {document.name}{_price(document.cost)}")
+        for one in document.stages:
+            print(f"  {one.stage} by {one.model}: {_cost(one)}")
+
+
+def tenants(found: Sequence[Tenant]) -> None:
+    for tenant in found:
+        caps = (
+            f"{name.replace('_', ' ')} {cap:,}" for name, cap in vars(tenant.caps).items() if cap is not None
+        )
+        print(
+            f"{tenant.name}: {tenant.tokens_this_month:,} tokens this month; {', '.join(caps) or 'no caps'}"
+        )
+
+
+def keys(found: Sequence[Key]) -> None:
+    for key in found:
+        role, opens = "revoked" if key.revoked else key.role, ", ".join(key.kbs or ["every knowledge base"])
+        print(f"{key.id}  {key.created_at:%Y-%m-%d}  {role:<8}{opens}{key.label and f' ({key.label})'}")
+
+
+def new_key(key: NewKey) -> None:
+    print(f"The {key.role} key {key.id}. Keep it now: it cannot be shown again.", file=sys.stderr)
+    print(key.api_key)
+
+
+def _plain(value: object) -> object:
+    return value.isoformat() if isinstance(value, datetime) else vars(value)
+
+
+def _price(cost: float) -> str:
+    return f", costing {cost:,.4f}" if cost else ""
+
+
 def _cost(of: Usage | StageUsage) -> str:
     calls = _counted(of.model_calls, "model call")
-    return f"{calls}, {of.prompt_tokens:,} prompt and {of.output_tokens:,} output tokens"
+    return f"{calls}, {of.prompt_tokens:,} prompt and {of.output_tokens:,} output tokens{_price(of.cost)}"
 
 
 def _word_for(change: Change) -> str:
-    if change.document is None or change.document.status == "ready":
+    if change.document is None or change.document.status == "ready" or change.action == "cancelled":
         return change.action
     return "waiting" if change.document.status == "working" else change.document.status
 

@@ -6,15 +6,16 @@ from knowtree.knowledge.clusters import choose_leaders
 from knowtree.shared.errors import StoreError
 from knowtree.shared.tree import Snapshot
 from knowtree.shared.types import Chunk, Relation, pair
-from knowtree.store import inventory, jobs, snapshot
+from knowtree.store import backlog, inventory, snapshot
+from knowtree.store.bases import Base
 from knowtree.workers.context import Context
 
 
-def faults(context: Context) -> list[str]:
-    kb_id = context.base.id
+def faults(context: Context, base: Base) -> list[str]:
+    kb_id, blobs = base.id, context.blobs(base.tenant_id)
     found = context.database.faults()
     with context.database.read() as transaction:
-        at_rest = not jobs.backlog(transaction, kb_id)
+        at_rest = not backlog.by_stage(transaction, kb_id)
         found += inventory.view_faults(transaction, kb_id, at_rest=at_rest)
         found += _cluster_faults(snapshot.read(transaction, kb_id), at_rest=at_rest)
         names, quotes = inventory.blob_names(transaction, kb_id), inventory.quotes(transaction, kb_id)
@@ -22,15 +23,13 @@ def faults(context: Context) -> list[str]:
     lost = set()
     for name in names:
         try:
-            context.blobs.get(name)
+            blobs.get(name)
         except StoreError as error:
             lost.add(name)
             found.append(str(error))
     for (document, content), quoted in quotes.items():
         if content not in lost:
-            text = _squeezed(
-                "".join(sentence.text for sentence in context.blobs.load(content, Chunk).sentences)
-            )
+            text = _squeezed("".join(sentence.text for sentence in blobs.load(content, Chunk).sentences))
             found += [
                 f"{document} does not hold the quote {quote!r}"
                 for quote in quoted

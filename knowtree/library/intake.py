@@ -1,21 +1,21 @@
-"""Decide which document an upload is, and store it as a version. It is durable before any work starts."""
+"""Take changes in: store an upload as a version, or take one back. Each is durable before any work starts."""
 
-import json
 from itertools import count
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from knowtree.documents.formats import DECK
-from knowtree.library.sources import Upload
-from knowtree.shared.reports import Action, Stage
-from knowtree.store import bases, documents, jobs
+from knowtree.library.sources import Upload, has_moved
+from knowtree.shared.reports import Action, Receipt, Stage
+from knowtree.store import bases, documents, jobs, status
+from knowtree.store.bases import Base
 from knowtree.store.database import Transaction
 from knowtree.store.documents import DocumentRow
 from knowtree.workers.context import Context
-from knowtree.workers.merge import withdraw
+from knowtree.workers.merge import fan_in, withdraw
 
 
-def submit(context: Context, upload: Upload) -> tuple[DocumentRow, Action]:
-    kb_id, source = context.base.id, context.blobs.put(upload.data)
+def submit(context: Context, base: Base, upload: Upload) -> Receipt:
+    kb_id, source = base.id, context.blobs(base.tenant_id).put_file(upload.content)
     extractor = context.models.identity("extract")
     with context.database.write() as transaction:
         bases.lock(transaction, kb_id)
@@ -33,7 +33,7 @@ def submit(context: Context, upload: Upload) -> tuple[DocumentRow, Action]:
                     transaction, kb_id, wanted.id, jobs.WAITING, jobs.RUNNING, jobs.FAILED
                 )
                 jobs.retry(transaction, kb_id, [wanted.id])
-                return document, "retried" if unfinished else "unchanged"
+                return _receipt("retried" if unfinished else "unchanged", document)
         version_id = documents.add_version(
             transaction,
             document.id,
@@ -46,35 +46,72 @@ def submit(context: Context, upload: Upload) -> tuple[DocumentRow, Action]:
         if document.wanted_id != document.active_id:
             withdraw(transaction, kb_id, [document.wanted_id])
         jobs.add(transaction, kb_id, version_id, Stage.PARSE)
-    return document, "added" if document.wanted_id is None else "updated"
+    return _receipt("added" if document.wanted_id is None else "updated", document)
 
 
-def remove(context: Context, reference: str) -> DocumentRow:
+def remove(context: Context, base: Base, reference: str) -> Receipt:
     with context.database.write() as transaction:
-        bases.lock(transaction, context.base.id)
-        document = documents.resolve(transaction, context.base.id, reference)
+        bases.lock(transaction, base.id)
+        document = documents.resolve(transaction, base.id, reference)
         documents.change(transaction, document.id, wanted_id=None, active_id=None)
-        withdraw(transaction, context.base.id, [document.wanted_id, document.active_id])
-    return document
+        withdraw(transaction, base.id, [document.wanted_id, document.active_id])
+    return _receipt("removed", document)
+
+
+def cancel(context: Context, base: Base, reference: str | None) -> list[Receipt]:
+    """Each document goes back to the version that is shown, and one that has none leaves the list."""
+    with context.database.write() as transaction:
+        bases.lock(transaction, base.id)
+        if reference is None:
+            ids = status.unfinished(transaction, base.id, jobs.WAITING, jobs.RUNNING)
+            chosen = [documents.by_id(transaction, id) for id in ids]
+        else:
+            chosen = [documents.resolve(transaction, base.id, reference)]
+        return [_receipt(_cancel(transaction, base.id, document), document) for document in chosen]
+
+
+def retry(context: Context, base: Base) -> list[Receipt]:
+    with context.database.write() as transaction:
+        bases.lock(transaction, base.id)
+        ids = status.unfinished(transaction, base.id, jobs.WAITING, jobs.RUNNING, jobs.FAILED)
+        jobs.retry(transaction, base.id)
+        return [_receipt("retried", documents.by_id(transaction, id)) for id in ids]
+
+
+def _cancel(transaction: Transaction, kb_id: int, document: DocumentRow) -> Action:
+    if document.wanted_id != document.active_id:
+        documents.change(transaction, document.id, wanted_id=document.active_id)
+        withdraw(transaction, kb_id, [document.wanted_id])
+    elif document.active_id and jobs.exists(
+        transaction, kb_id, document.active_id, jobs.WAITING, jobs.RUNNING
+    ):
+        jobs.halt(transaction, document.active_id)  # it is shown, and a retry is filling its gaps
+        fan_in(transaction, kb_id, document.active_id)
+    else:
+        return "unchanged"
+    return "cancelled"
+
+
+def _receipt(action: Action, document: DocumentRow) -> Receipt:
+    return Receipt(action, document.key, document.name)
 
 
 def _identify(transaction: Transaction, kb_id: int, upload: Upload, source: str) -> DocumentRow:
     """The document that was named, the one from this file, a namesake with this content, or a new one."""
-    origin = json.dumps([str(upload.path), upload.part])
     if upload.named:
         document = documents.by_name(transaction, kb_id, upload.name) or documents.create(
             transaction, kb_id, upload.name, upload.name
         )
-    elif known := _from_this_file(documents.by_origin(transaction, kb_id, origin), upload):
+    elif known := _from_this_file(documents.by_origin(transaction, kb_id, upload.origin), upload):
         return known
     elif copy := documents.by_content(transaction, kb_id, upload.name, source):
         # A moved file takes its document along. A copy that is edited later must not replace the original.
-        if copy.origin and Path(json.loads(copy.origin)[0]).exists():
+        if copy.origin and not has_moved(copy.origin):
             return copy
         document = copy
     else:
         document = _under_a_free_name(transaction, kb_id, upload.name)
-    documents.change(transaction, document.id, origin=origin)
+    documents.change(transaction, document.id, origin=upload.origin)
     return document
 
 

@@ -1,32 +1,38 @@
 """The one facade."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
-from knowtree.knowledge import tree
-from knowtree.library import check, intake, sources
+from knowtree.library import sources
+from knowtree.library.backend import MAX_PAGE, Backend
 from knowtree.library.sources import Upload
-from knowtree.models.lineup import Models
-from knowtree.shared.errors import ModelUnavailable, StoreError, UsageError
-from knowtree.shared.reports import Action, Change, Refusal, Report, Status, Usage
+from knowtree.shared.errors import BadDocument, QuotaSpent, UsageError
+from knowtree.shared.reports import (
+    Accepted,
+    Change,
+    DocumentUsage,
+    OnProgress,
+    Page,
+    Receipt,
+    Refusal,
+    Report,
+    Status,
+    Usage,
+)
 from knowtree.shared.settings import Settings
 from knowtree.shared.tree import Tree
-from knowtree.store import bases, calls, documents, jobs, snapshot, status
-from knowtree.store.blobs import Blobs
-from knowtree.store.database import Database
-from knowtree.study import exports
-from knowtree.workers.context import Context
-from knowtree.workers.local import LocalRunner, OnProgress
 
 AnyPath = str | PathLike[str]
+T = TypeVar("T")
 
 
 class KnowledgeBase:
     """A named set of documents and the tree made from them. It is made on first use.
 
     Settings come from the environment; keywords override them, as in `home="data"` or `model="qwen3"`.
+    With `url` and `api_key` it is on a server, and otherwise on this machine.
     Methods that do work return when it is finished, and report bad files and failed jobs instead of raising.
     """
 
@@ -36,19 +42,7 @@ class KnowledgeBase:
         self.name = sources.checked_name(name, "a knowledge base's name")
         self.settings = Settings.load(**settings)
         self._on_progress = on_progress
-        home = self.settings.home
-        try:
-            home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            database = Database(home / "knowtree.db")
-        except OSError as error:
-            raise StoreError(f"cannot keep data in {home} (KNOWTREE_HOME): {error.strerror}") from error
-        with database.read() as transaction:
-            base = bases.find(transaction, bases.LOCAL_TENANT, name)
-        if base is None:
-            with database.write() as transaction:
-                base = bases.create(transaction, bases.LOCAL_TENANT, name)
-        blobs = Blobs(home / "blobs" / str(base.tenant_id))
-        self._context = Context(self.settings, database, blobs, base, Models(self.settings))
+        self._backend = _open(self.settings, name)
 
     def __enter__(self) -> Self:
         return self
@@ -57,107 +51,106 @@ class KnowledgeBase:
         self.close()
 
     def close(self) -> None:
-        self._context.models.close()
-        self._context.database.close()
+        self._backend.close()
 
-    def add(self, *paths: AnyPath, name: str | None = None) -> Report:
+    def add(self, *paths: AnyPath, name: str | None = None, wait: bool = True) -> Report:
         """Add files and folders. The same file again, or the same `name`, is a new version."""
         places = [Path(path).expanduser() for path in paths]
         if name is not None:
             sources.checked_name(name, "a document's name")
             if len(places) != 1 or places[0].is_dir() or places[0].suffix.lower() == sources.COLLECTION:
                 raise UsageError("a name can be given to one document only")
-        return self._take(
-            found for place in places for found in sources.documents_at(place, name, self.settings.home)
-        )
+        self._backend.prepare()
+        found = (one for place in places for one in sources.documents_at(place, name, self.settings.home))
+        return self._report(map(self._submit, found), wait)
 
-    def import_cards(self, path: AnyPath, name: str | None = None) -> Report:
+    def import_cards(self, path: AnyPath, name: str | None = None, *, wait: bool = True) -> Report:
         """Take a `.jsonl` of `{"question", "answer"}` as a document, to be merged and linked."""
         if name is not None:
             sources.checked_name(name, "a document's name")
-        return self._take([sources.deck_at(Path(path).expanduser(), name)])
+        self._backend.prepare()
+        return self._report([self._submit(sources.deck_at(Path(path).expanduser(), name))], wait)
 
-    def retry(self) -> Report:
+    def retry(self, *, wait: bool = True) -> Report:
         """Run again what failed or was interrupted, and nothing else."""
-        self._require_usable_models()
-        with self._context.database.write() as transaction:
-            unfinished = status.unfinished(transaction, self._context.base.id)
-            jobs.retry(transaction, self._context.base.id)
-        return self._finish(dict.fromkeys(unfinished, "retried"))
+        self._backend.prepare()
+        return self._report([self._backend.retry()], wait)
 
-    def remove(self, document: str) -> Report:
+    def cancel(self, document: str | None = None) -> Report:
+        """Give up one document's unfinished version, or all that are being worked on. What is shown stays."""
+        self._backend.prepare()
+        return self._report([self._backend.cancel(document)], wait=False)
+
+    def remove(self, document: str, *, wait: bool = True) -> Report:
         """Remove a document, given by id, name or base name. Cards that other documents support stay."""
-        self._require_usable_models()
-        return self._finish({intake.remove(self._context, document).id: "removed"})
+        self._backend.prepare()
+        return self._report([self._backend.remove(document)], wait)
 
     def status(self) -> Status:
-        kb_id = self._context.base.id
-        with self._context.database.read() as transaction:
-            return Status(
-                tuple(status.documents(transaction, kb_id).values()),
-                status.card_count(transaction, kb_id),
-                jobs.backlog(transaction, kb_id),
-                status.upkeep_failures(transaction, kb_id),
-            )
+        summary = self._backend.summary()
+        return Status(tuple(_every(self._backend.documents)), summary.cards, summary.jobs, summary.failures)
 
     def usage(self) -> Usage:
-        with self._context.database.read() as transaction:
-            return calls.usage(transaction, self._context.base.id)
+        return self._backend.usage()
+
+    def usage_by_document(self) -> list[DocumentUsage]:
+        """The costliest first."""
+        found = _every(self._backend.usage_by_document)
+        return sorted(found, key=lambda one: (-one.cost, -sum(s.prompt_tokens for s in one.stages), one.name))
 
     def check(self) -> list[str]:
         """What is wrong with the store. Normally nothing."""
-        return check.faults(self._context)
+        return self._backend.check()
 
     def tree(self) -> Tree:
         """The active version of every document, merged and linked."""
-        with self._context.database.read() as transaction:
-            return tree.build(snapshot.read(transaction, self._context.base.id))
+        return self._backend.tree()
 
     def export(self, format: str = "json") -> str:
         """The tree as `json`, `markdown`, or `html`: a mind map in one offline file."""
-        return exports.render(self.tree(), format, self.name)
+        return self._backend.export(format)
 
     @staticmethod
     def text(path: AnyPath) -> str:
         """A file as Markdown. It loads no model and stores nothing."""
         return sources.parsed(Path(path).expanduser()).markdown
 
-    def _require_usable_models(self) -> None:
-        """Refuse wrong settings before anything is stored."""
-        self.settings.model_for("extract")
-        self.settings.model_for("judge")
-        with self._context.database.read() as transaction:
-            bases.require_embedder(transaction, self._context.base.id, self._context.models.embedder.name)
-
-    def _take(self, found: Iterable[Upload | Refusal]) -> Report:
-        self._require_usable_models()
-        actions: dict[int, Action] = {}
-        refused = []
-        for upload in found:
-            if isinstance(upload, Refusal):
-                refused.append(upload)
-            else:
-                document, action = intake.submit(self._context, upload)
-                actions.setdefault(document.id, action)
-        return self._finish(actions, refused)
-
-    def _finish(self, actions: Mapping[int, Action], refused: Iterable[Refusal] = ()) -> Report:
-        stopped = None
+    def _submit(self, found: Upload | Refusal) -> Accepted:
+        if isinstance(found, Refusal):
+            return Accepted((), (found,))
         try:
-            LocalRunner(self._context, self._on_progress).drain()
-        except ModelUnavailable as error:
-            stopped = str(error)
-        kb_id = self._context.base.id
-        with self._context.database.read() as transaction:
-            now = status.documents(transaction, kb_id, actions.keys())
-            changes = tuple(
-                Change(action, (now.get(id) or documents.by_id(transaction, id)).name, now.get(id))
-                for id, action in actions.items()
-            )
-            return Report(
-                changes,
-                tuple(refused),
-                status.upkeep_failures(transaction, kb_id),
-                stopped,
-                status.card_count(transaction, kb_id),
-            )
+            return self._backend.submit(found)
+        except (BadDocument, QuotaSpent) as error:
+            return Accepted((), (Refusal(found.name, str(error)),))
+
+    def _report(self, outcomes: Iterable[Accepted], wait: bool) -> Report:
+        receipts: dict[str, Receipt] = {}
+        refused: list[Refusal] = []
+        for outcome in outcomes:
+            refused += outcome.refused
+            for receipt in outcome.receipts:
+                receipts.setdefault(receipt.id, receipt)
+        stopped = self._backend.wait(receipts, self._on_progress) if wait else None
+        now = {document.id: document for document in self._backend.statuses(receipts)}
+        changes = tuple(Change(one.action, one.name, now.get(one.id)) for one in receipts.values())
+        summary = self._backend.summary()
+        return Report(changes, tuple(refused), summary.failures, stopped, summary.cards, wait)
+
+
+def _open(settings: Settings, name: str) -> Backend:
+    """Each imports much that the other does not need."""
+    if settings.url:
+        from knowtree.library.remote import Remote
+
+        return Remote(settings, name)
+    from knowtree.library.direct import Direct
+
+    return Direct.local(settings, name)
+
+
+def _every(read: Callable[[str | None, int], Page[T]]) -> Iterator[T]:
+    page = read(None, MAX_PAGE)
+    yield from page.items
+    while page.next is not None:
+        page = read(page.next, MAX_PAGE)
+        yield from page.items

@@ -1,19 +1,26 @@
-"""Find the documents in what the user points at."""
+"""Find the documents in what the user points at, or sends."""
 
+import json
 import os
 import stat
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from io import BytesIO
+from itertools import islice
 from pathlib import Path, PurePosixPath
+from typing import IO
+from uuid import uuid4
 
 from knowtree.documents import formats
 from knowtree.documents.parsed import Parsed
-from knowtree.shared.errors import BadDocument, UsageError
+from knowtree.shared.errors import BadDocument, TooLarge, UsageError
 from knowtree.shared.reports import Refusal
-from knowtree.shared.text import clean, shorten, unwrap
+from knowtree.shared.text import clean, digest, shorten, unwrap
 
 MAX_NAME = 300
+MAX_SENT_RECORDS = 1000
 COLLECTION = ".jsonl"
 
 
@@ -23,10 +30,9 @@ class Upload:
     title: str
     """Used if the document has none of its own."""
     format: str
-    data: bytes
-    path: Path
-    part: str = ""
-    """Which record it is, for a file that holds many."""
+    content: IO[bytes]
+    origin: str
+    """Where it came from, to know it when it comes again."""
     named: bool = False
     """The user chose the name, and so means the document that has it."""
 
@@ -56,7 +62,43 @@ def deck_at(path: Path, name: str | None) -> Upload | Refusal:
         deck(data, "")
     except BadDocument as error:
         return Refusal(_printable(path.name), str(error))
-    return Upload(chosen, _stem(chosen), formats.DECK, data, path.resolve(), named=name is not None)
+    return Upload(
+        chosen, _stem(chosen), formats.DECK, BytesIO(data), _origin(path.resolve()), named=name is not None
+    )
+
+
+def received(
+    name: str, content: IO[bytes], format: str | None, title: str | None, origin: str | None, *, named: bool
+) -> list[Upload | Refusal]:
+    """What a client has sent. Without a format, the name's extension decides."""
+    from knowtree.documents.records import deck
+
+    _require_content(content)
+
+    def origin_of(part: str) -> str:
+        return _origin(None, digest(origin or name, part))
+
+    if format is None and PurePosixPath(name).suffix.lower() == COLLECTION:
+        found = list(islice(_records(content.read(), name, origin_of), MAX_SENT_RECORDS + 1))
+        if len(found) > MAX_SENT_RECORDS:
+            raise TooLarge(f"one request takes {MAX_SENT_RECORDS:,} lines at most; `knowtree add` takes more")
+        return found
+    if format == formats.DECK:
+        deck(content.read(), "")
+    # A file that says neither where it is from nor that it replaces its namesake is known by content alone.
+    source = origin_of("" if origin or named else uuid4().hex)
+    return [Upload(name, title or _stem(name), format or formats.format_of(name), content, source, named)]
+
+
+def has_moved(origin: str) -> bool:
+    """Whether a file of this machine is no longer where it was. Of a client's file, that is not known."""
+    path = json.loads(origin)[0]
+    return path is not None and not Path(path).exists()
+
+
+def require_size(size: int) -> None:
+    if size > formats.MAX_BYTES:
+        raise TooLarge(f"it is larger than {formats.MAX_BYTES // 2**20} MB")
 
 
 def parsed(path: Path) -> Parsed:
@@ -71,13 +113,11 @@ def read_file(path: Path) -> bytes:
         found = path.stat()
         if not stat.S_ISREG(found.st_mode):
             raise BadDocument("it is not a regular file")
-        if found.st_size > formats.MAX_BYTES:
-            raise BadDocument(f"it is larger than {formats.MAX_BYTES // 2**20} MB")
+        require_size(found.st_size)
         data = path.read_bytes()
     except OSError as error:
         raise BadDocument(_cause(error)) from error
-    if not data.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):  # white space and byte-order marks
-        raise BadDocument("it is empty")
+    _require_content(BytesIO(data))
     return data
 
 
@@ -85,6 +125,21 @@ def checked_name(name: str, what: str) -> str:
     if not name.strip() or name != _printable(name) or len(name) > MAX_NAME:
         raise UsageError(f"{what} needs 1 to {MAX_NAME} printable characters, with no spaces around them")
     return name
+
+
+def _require_content(content: IO[bytes]) -> None:
+    content.seek(0)
+    parts = iter(lambda: content.read(2**16), b"")
+    if not any(
+        part.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe") for part in parts
+    ):  # white space and byte-order marks
+        raise BadDocument("it is empty")
+    content.seek(0)
+
+
+def _origin(path: Path | None, part: str = "") -> str:
+    """`part` tells apart the records of one file, and all that clients send."""
+    return json.dumps([path and str(path), part])
 
 
 def _walk(folder: Path, home: Path, unlisted: list[OSError]) -> Iterator[Path]:
@@ -106,28 +161,27 @@ def _walk(folder: Path, home: Path, unlisted: list[OSError]) -> Iterator[Path]:
 def _documents_in(path: Path, name: str, *, named: bool) -> Iterator[Upload | Refusal]:
     try:
         if path.suffix.lower() == COLLECTION:
-            yield from _records(path, name)
+            yield from _records(read_file(path), name, partial(_origin, path.resolve()))
         else:
             format = formats.format_of(path.name) if path.exists() else ""
-            yield Upload(name, _stem(name), format, read_file(path), path.resolve(), named=named)
+            yield Upload(name, _stem(name), format, BytesIO(read_file(path)), _origin(path.resolve()), named)
     except BadDocument as error:
         yield Refusal(name, str(error))
 
 
-def _records(path: Path, file_name: str) -> Iterator[Upload | Refusal]:
+def _records(data: bytes, file_name: str, origin_of: Callable[[str], str]) -> Iterator[Upload | Refusal]:
     from knowtree.documents.records import DocumentRecord, read
 
-    seen, origin = Counter[str](), path.resolve()
-    for number, record in read(read_file(path), DocumentRecord):
+    seen = Counter[str]()
+    for number, record in read(data, DocumentRecord):
         if isinstance(record, BadDocument):
             yield Refusal(file_name, str(record))
             continue
         name = shorten(record.id or record.title or f"{file_name}:{number}", MAX_NAME)
         text = f"# {record.title}\n\n{record.text}\n" if record.title else f"{record.text}\n"
         seen[name] += 1
-        yield Upload(
-            name, record.title or name, "markdown", text.encode("utf-8-sig"), origin, f"{name}#{seen[name]}"
-        )
+        content = BytesIO(text.encode("utf-8-sig"))
+        yield Upload(name, record.title or name, "markdown", content, origin_of(f"{name}#{seen[name]}"))
 
 
 def _printable(name: str) -> str:

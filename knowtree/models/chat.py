@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import httpx
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
 from knowtree.prompts.request import Request
-from knowtree.shared.errors import BadReply, ModelBusy, ModelError, ModelUnavailable, TooLong
+from knowtree.shared.errors import BadReply, ModelBusy, ModelError, ModelTimeout, ModelUnavailable, TooLong
 from knowtree.shared.settings import Settings
 from knowtree.shared.text import clean, count_words, shorten, unwrap
 
@@ -23,6 +23,8 @@ _OPTIONAL = {
     "response_format": re.compile(r"response_format|json_schema|structured output|response_schema", re.I),
     "max_tokens": re.compile(r"max_(completion_|output_?)?tokens", re.I),
     "temperature": re.compile(r"temperature", re.I),
+    # vLLM echoes a bad request whole, so the mere word must not cost a tenant its salt.
+    "cache_salt": re.compile(r"(unknown|unrecognized|unsupported|unexpected)[\w ]*\W{1,4}cache_salt", re.I),
 }
 _OVERFLOW = re.compile(
     r"context (length|size|window)|too (long|large)|too many tokens|maximum number of tokens", re.I
@@ -50,8 +52,8 @@ class _Choice(BaseModel):
 
 
 class _Usage(BaseModel):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
+    prompt_tokens: NonNegativeInt | None = None
+    completion_tokens: NonNegativeInt | None = None
     total_tokens: int | None = None
 
 
@@ -80,19 +82,19 @@ class ChatClient:
         self._refused: set[tuple[str, str]] = set()
         self._served = 0
         self._served_when_turned_away: dict[int, int] = {}
-        self._paused_until = 0.0
 
     def close(self) -> None:
         self._http.close()
 
-    def probe(self) -> None:
-        """Raise `ModelUnavailable` unless something answers at the address."""
+    def probe(self) -> bool:
+        """Whether the server is in order. Raises `ModelUnavailable` if nothing answers at the address."""
         try:
-            self._http.get(self._probe_url, timeout=CONNECT_SECONDS)
+            return not self._http.get(self._probe_url, timeout=CONNECT_SECONDS).is_server_error
         except httpx.HTTPError as error:
             raise self._down(error) from error
 
-    def complete(self, model: str, request: Request, temperature: float) -> Reply:
+    def complete(self, model: str, request: Request, temperature: float, salt: str | None = None) -> Reply:
+        """Requests with different salts share nothing in vLLM's prefix cache."""
         body: dict[str, Any] = {
             "model": model,
             "messages": [{"role": "user", "content": request.text}],
@@ -102,9 +104,9 @@ class ChatClient:
                 "type": "json_schema",
                 "json_schema": {"name": "reply", "strict": True, "schema": request.schema},
             },
+            **({"cache_salt": salt} if salt else {}),
         }
         body = {field: value for field, value in body.items() if (model, field) not in self._refused}
-        time.sleep(max(0, self._paused_until - time.monotonic()))
         while True:
             started = time.monotonic()
             response, text = self._post(body, request)
@@ -129,9 +131,8 @@ class ChatClient:
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             raise self._down(error) from error
         except httpx.TimeoutException as error:
-            raise self._busy(
-                request, f"no reply within {self._deadline:g} s (KNOWTREE_MODEL_TIMEOUT)"
-            ) from error
+            message = f"no reply within {self._deadline:g} s (KNOWTREE_MODEL_TIMEOUT)"
+            raise ModelTimeout(message, serving=self._serves_others(request)) from error
         except httpx.HTTPError as error:
             raise ModelError(f"the connection to the model server broke: {error}") from error
         return response, content.decode(errors="replace")
@@ -150,7 +151,10 @@ class ChatClient:
                 f"{message}; check KNOWTREE_MODEL_URL and the model name {body['model']!r}"
             )
         if status in (429, 503):
-            raise self._busy(request, message, _asked_wait(response, text))
+            wait = _asked_wait(response, text)
+            if wait is not None and wait > MAX_WAIT_SECONDS:
+                raise ModelUnavailable(f"{message}; it asks for a pause of {wait / 60:.0f} minutes")
+            raise ModelBusy(message, serving=self._serves_others(request), wait=wait)
         if status == 413 or _OVERFLOW.search(said):
             if "max_tokens" in body:  # without it, a server uses whatever room the prompt leaves
                 return "max_tokens"
@@ -161,17 +165,12 @@ class ChatClient:
                 return field
         raise ModelError(message)
 
-    def _busy(
-        self, request: Request, message: str, wait: float | None = None
-    ) -> ModelError | ModelUnavailable:
-        if wait is not None and wait > MAX_WAIT_SECONDS:
-            return ModelUnavailable(f"{message}; it asks for a pause of {wait / 60:.0f} minutes")
-        if wait is not None:
-            self._paused_until = max(self._paused_until, time.monotonic() + wait)
+    def _serves_others(self, request: Request) -> bool:
+        """Whether any call has got through since this request was last turned away."""
         identity = hash(request.text)
         serving = self._served > self._served_when_turned_away.get(identity, 0)
         self._served_when_turned_away[identity] = self._served
-        return ModelBusy(message, serving=serving, wait=wait)
+        return serving
 
     def _down(self, error: httpx.HTTPError) -> ModelUnavailable:
         return ModelUnavailable(f"the model server at {self._address} does not answer ({error})")

@@ -10,19 +10,51 @@ class UsageError(KnowtreeError):
 
 
 class NotFound(KnowtreeError):
-    """No document goes by that name or id."""
+    """Nothing goes by that name or id."""
 
 
 class BadDocument(KnowtreeError):
     """A file that cannot be read. Trying again would not help."""
 
 
+class TooLarge(BadDocument):
+    """It is past a stated limit."""
+
+
+class BadKey(KnowtreeError):
+    """The API key is missing, unknown or revoked."""
+
+
+class Forbidden(KnowtreeError):
+    """The API key is good, but not for this."""
+
+
+class OverLimit(KnowtreeError):
+    """The tenant has reached one of its caps, which lifts in `wait` seconds."""
+
+    def __init__(self, message: str, wait: float) -> None:
+        super().__init__(message)
+        self.wait = wait
+
+
+class RateLimited(OverLimit):
+    """Too many requests in a minute."""
+
+
+class QuotaSpent(OverLimit):
+    """No tokens are left for this month."""
+
+
 class StoreError(KnowtreeError):
     """The store cannot be opened or written, or a blob is damaged."""
 
 
-class ModelUnavailable(KnowtreeError):
-    """No call can succeed until someone starts or configures the model. Jobs wait."""
+class Unavailable(KnowtreeError):
+    """A service is down or wrongly set up. Jobs wait for it, and use up no attempts."""
+
+
+class ModelUnavailable(Unavailable):
+    """No call can succeed until someone starts or configures the model."""
 
 
 class ModelError(KnowtreeError):
@@ -36,6 +68,10 @@ class ModelBusy(ModelError):
         super().__init__(message)
         self.serving = serving
         self.wait = wait
+
+
+class ModelTimeout(ModelBusy):
+    """The server took the call and never finished it, which may be that call's own fault."""
 
 
 class BadReply(ModelError):

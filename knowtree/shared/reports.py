@@ -1,10 +1,13 @@
 """What a knowledge base tells its user about itself."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal
+from typing import Generic, Literal, TypeVar
 
 from knowtree.shared.tree import Document
+
+T = TypeVar("T")
 
 
 class Stage(StrEnum):
@@ -18,12 +21,42 @@ class Stage(StrEnum):
     MERGE = "merge"
 
 
+class Outcome(StrEnum):
+    """How a chat model's reply turned out."""
+
+    VALID = "valid"
+    REPAIRED = "repaired"
+    INVALID = "invalid"
+    TRUNCATED = "truncated"
+    UNSUPPORTED = "unsupported"
+    """Well-formed, but most of what it said failed its checks."""
+
+
 @dataclass(frozen=True)
 class Progress:
     stage: Stage
     done: int
     total: int
     """Jobs known so far. It grows as earlier stages finish."""
+    note: str | None = None
+    """Why a fleet's jobs are waiting, such as a model pool that is down."""
+
+
+OnProgress = Callable[[Sequence[Progress]], None]
+
+
+@dataclass(frozen=True)
+class Activity:
+    """A knowledge base's work at one moment."""
+
+    jobs: dict[Stage, int]
+    """Waiting or running."""
+    notes: dict[Stage, str]
+    """What last set a waiting job back."""
+    finished: bool
+    """Nothing is left to do for the documents that were asked about."""
+    stopped: str | None
+    """Why waiting longer would not help, such as a spent quota."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +84,17 @@ class DocumentStatus(Document):
 
 
 @dataclass(frozen=True)
+class Summary:
+    """A knowledge base's `Status`, with its documents only counted."""
+
+    name: str
+    documents: int
+    cards: int
+    jobs: dict[Stage, int]
+    failures: tuple[Failure, ...]
+
+
+@dataclass(frozen=True)
 class Status:
     documents: tuple[DocumentStatus, ...]
     cards: int
@@ -66,7 +110,16 @@ class Status:
         )
 
 
-Action = Literal["added", "updated", "unchanged", "retried", "removed"]
+Action = Literal["added", "updated", "unchanged", "retried", "removed", "cancelled"]
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What was done to a document. It is durable, but the work that it starts is still to come."""
+
+    action: Action
+    id: str
+    name: str
 
 
 @dataclass(frozen=True)
@@ -86,8 +139,15 @@ class Refusal:
 
 
 @dataclass(frozen=True)
+class Accepted:
+    receipts: tuple[Receipt, ...]
+    refused: tuple[Refusal, ...] = ()
+    """Bad lines of a collection, whose other lines were stored."""
+
+
+@dataclass(frozen=True)
 class Report:
-    """The result of adding, importing, retrying or removing."""
+    """The result of adding, importing, retrying, cancelling or removing."""
 
     changes: tuple[Change, ...]
     refused: tuple[Refusal, ...]
@@ -96,11 +156,19 @@ class Report:
     """Why work was left waiting, such as a model server that is down."""
     cards: int
     """In the whole knowledge base."""
+    waited: bool = True
 
     @property
     def ok(self) -> bool:
-        ready = all(change.document is None or change.document.status == "ready" for change in self.changes)
-        return ready and not (self.refused or self.failures or self.stopped)
+        good = ("ready",) if self.waited else ("ready", "working")
+        sound = all(c.document.status in good for c in self.changes if c.document and c.action != "cancelled")
+        return sound and not (self.refused or self.failures or self.stopped)
+
+
+@dataclass(frozen=True)
+class Check:
+    ok: bool
+    faults: list[str]
 
 
 @dataclass(frozen=True)
@@ -112,11 +180,22 @@ class StageUsage:
     prompt_tokens: int
     output_tokens: int
     seconds: float
+    cost: float
+
+
+@dataclass(frozen=True)
+class DocumentUsage:
+    """Over all its versions, even if it has been removed."""
+
+    id: str
+    name: str
+    stages: tuple[StageUsage, ...]
+    cost: float
 
 
 @dataclass(frozen=True)
 class Usage:
-    """Totals since the knowledge base was made. Calls are those to a chat model."""
+    """Totals since the knowledge base, or the tenant, was made. Calls are those to a chat model."""
 
     source_tokens: int
     chunks_extracted: int
@@ -124,3 +203,16 @@ class Usage:
     prompt_tokens: int
     output_tokens: int
     stages: tuple[StageUsage, ...]
+    cost: float
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    items: tuple[T, ...]
+    next: str | None
+    """Give it as `after` to get the next page. None on the last."""
+
+    @staticmethod
+    def of(found: Sequence[T], limit: int, cursor: Callable[[T], str]) -> "Page[T]":
+        """`found` holds an item beyond the limit if there is one."""
+        return Page(tuple(found[:limit]), cursor(found[limit - 1]) if len(found) > limit else None)

@@ -4,13 +4,20 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from platformdirs import user_data_path
-from pydantic import Field, HttpUrl, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BaseModel, Field, HttpUrl, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from knowtree.shared.errors import UsageError
 
 BUILTIN = "builtin"
 Role = Literal["extract", "judge"]
+
+
+class Price(BaseModel, extra="forbid", allow_inf_nan=False):
+    """Per million tokens."""
+
+    prompt: float = Field(ge=0)
+    output: float = Field(ge=0)
 
 
 class Settings(BaseSettings):
@@ -29,10 +36,19 @@ class Settings(BaseSettings):
     model_revision: str = ""
     model_concurrency: int = Field(8, ge=1, le=256)
     model_timeout: float = Field(180, gt=0)
+    model_calls_per_minute: int | None = Field(None, ge=1)
     judging: Literal["batched", "pairwise"] = "batched"
+    prices: dict[str, Price] = Field(default_factory=dict)
+
+    url: HttpUrl | None = None
+    api_key: SecretStr | None = None
+    database_url: SecretStr | None = None
+    redis_url: SecretStr | None = None
+    s3_url: str | None = None
 
     retry_delay: float = Field(0.5, ge=0)
     lease: float = Field(10, gt=0)
+    job_timeout: float = Field(900, gt=0)
 
     @classmethod
     def load(cls, **overrides: Any) -> Self:
@@ -43,19 +59,37 @@ class Settings(BaseSettings):
         except ValidationError as error:
             faults = (f"KNOWTREE_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
             raise UsageError("; ".join(faults)) from None
+        except SettingsError:
+            raise UsageError(
+                'KNOWTREE_PRICES: give JSON such as {"*": {"prompt": 0.1, "output": 0.4}}'
+            ) from None
 
     @field_validator("home")
     @classmethod
     def _absolute(cls, home: Path) -> Path:
         return home.expanduser().absolute()
 
-    @field_validator("model_key")
+    @field_validator("model_key", "api_key")
     @classmethod
     def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
         text = key.get_secret_value().strip() if key else ""
         if not (text.isascii() and text.isprintable()):
             raise ValueError("a key holds printable ASCII only")
         return SecretStr(text) if text else None
+
+    @property
+    def is_fleet(self) -> bool:
+        return self.redis_url is not None
+
+    def require_fleet(self) -> None:
+        """With one of the three missing, processes would each keep some data to themselves."""
+        names = ("database_url", "redis_url", "s3_url")
+        if unset := [f"KNOWTREE_{name.upper()}" for name in names if getattr(self, name) is None]:
+            raise UsageError(f"a fleet needs {' and '.join(unset)}")
+
+    def cost(self, role: Role, prompt_tokens: int, output_tokens: int) -> float:
+        price = self.prices.get(self.model_for(role)) or self.prices.get("*")
+        return (price.prompt * prompt_tokens + price.output * output_tokens) / 1e6 if price else 0
 
     def model_for(self, role: Role) -> str:
         """The chat model or adapter that serves a role, or `BUILTIN`."""

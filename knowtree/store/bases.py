@@ -1,37 +1,40 @@
-"""Tenants and their knowledge bases."""
+"""Knowledge bases."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from sqlalchemy import select, update
 
 from knowtree.shared.errors import UsageError
 from knowtree.store.database import Transaction, insert_new
-from knowtree.store.tables import kb, tenant
-
-LOCAL_TENANT = "local"
+from knowtree.store.tables import kb
 
 
 @dataclass(frozen=True)
 class Base:
     id: int
     tenant_id: int
+    name: str
 
 
-def find(transaction: Transaction, tenant_name: str, name: str) -> Base | None:
-    query = (
-        select(kb.c.id, kb.c.tenant_id).join(tenant).where(tenant.c.name == tenant_name, kb.c.name == name)
-    )
-    row = transaction.execute(query).first()
-    return Base(*row) if row else None
+def find(transaction: Transaction, tenant_id: int, name: str) -> Base | None:
+    id = transaction.scalar(select(kb.c.id).where(kb.c.tenant_id == tenant_id, kb.c.name == name))
+    return None if id is None else Base(id, tenant_id, name)
 
 
-def create(transaction: Transaction, tenant_name: str, name: str) -> Base:
-    insert_new(transaction, tenant, [{"name": tenant_name}])
-    tenant_id = transaction.scalar(select(tenant.c.id).where(tenant.c.name == tenant_name))
+def create(transaction: Transaction, tenant_id: int, name: str) -> Base:
     insert_new(transaction, kb, [{"tenant_id": tenant_id, "name": name}])
-    base = find(transaction, tenant_name, name)
+    base = find(transaction, tenant_id, name)
     assert base is not None
     return base
+
+
+def listed(
+    transaction: Transaction, tenant_id: int, only: Collection[str] | None, after: str, limit: int
+) -> list[Base]:
+    query = select(kb.c.id, kb.c.tenant_id, kb.c.name).where(kb.c.tenant_id == tenant_id, kb.c.name > after)
+    query = query if only is None else query.where(kb.c.name.in_(only))
+    return [Base(*row) for row in transaction.execute(query.order_by(kb.c.name).limit(limit))]
 
 
 def lock(transaction: Transaction, kb_id: int) -> None:
@@ -45,6 +48,11 @@ def take_positions(transaction: Transaction, kb_id: int, count: int) -> range:
     )
     last = transaction.execute(statement).scalar_one()
     return range(last - count + 1, last + 1)
+
+
+def position(transaction: Transaction, kb_id: int) -> int:
+    """The last one handed out. It grows with every change to the view, and so dates a copy of that."""
+    return int(transaction.execute(select(kb.c.position).where(kb.c.id == kb_id)).scalar_one())
 
 
 def require_embedder(transaction: Transaction, kb_id: int, embedder: str) -> None:

@@ -1,12 +1,11 @@
 """Immutable files named by their SHA-256: sources, parsed text, chunks, extractions and traces."""
 
 import hashlib
-import os
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
-from typing import Any, TypeVar
-from uuid import uuid4
+from io import BytesIO
+from typing import IO, Any, Protocol, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -15,33 +14,38 @@ from knowtree.shared.errors import StoreError
 T = TypeVar("T")
 
 
+class Storage(Protocol):
+    """A folder or a bucket."""
+
+    def write(self, key: str, content: IO[bytes]) -> None:
+        """Whole or not at all, and durable on return. It replaces what is there, which mends damage."""
+
+    def read(self, key: str) -> bytes | None:
+        """None if there is no such key."""
+
+    def prepare(self) -> None:
+        """Raise unless it can be used."""
+
+
+@dataclass(frozen=True)
 class Blobs:
     """One tenant's blobs. Write a blob before the row that names it, so that no row dangles."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    storage: Storage
+    tenant_id: int
 
     def put(self, data: bytes) -> str:
-        name = hashlib.sha256(data).hexdigest()
-        path = self._path(name)
-        partial = path.with_suffix(f".{uuid4().hex}.part")
-        try:
-            if not (path.exists() and path.read_bytes() == data):  # putting it again mends a damaged one
-                path.parent.mkdir(parents=True, exist_ok=True)
-                with partial.open("wb") as file:
-                    file.write(data)
-                    file.flush()
-                    os.fsync(file.fileno())
-                partial.replace(path)
-        except OSError as error:
-            raise StoreError(f"cannot write to {self._folder}: {error.strerror}") from error
+        return self.put_file(BytesIO(data))
+
+    def put_file(self, content: IO[bytes]) -> str:
+        name = checksum(content, "sha256").hex()
+        self.storage.write(self._key(name), content)
         return name
 
     def get(self, name: str) -> bytes:
-        try:
-            data = self._path(name).read_bytes()
-        except OSError as error:
-            raise StoreError(f"blob {name} cannot be read: {error.strerror}") from error
+        data = self.storage.read(self._key(name))
+        if data is None:
+            raise StoreError(f"blob {name} cannot be read: it is missing")
         if hashlib.sha256(data).hexdigest() != name:
             raise StoreError(f"blob {name} is damaged")
         return data
@@ -54,8 +58,18 @@ class Blobs:
         value: T = _adapter(kind).validate_json(self.get(name))
         return value
 
-    def _path(self, name: str) -> Path:
-        return self._folder / name[:2] / name
+    def _key(self, name: str) -> str:
+        return f"{self.tenant_id}/{name[:2]}/{name}"
+
+
+def checksum(content: IO[bytes], algorithm: str) -> bytes:
+    """Of the whole file, which is left at its start."""
+    content.seek(0)
+    found = hashlib.new(algorithm, usedforsecurity=False)
+    while part := content.read(2**20):
+        found.update(part)
+    content.seek(0)
+    return found.digest()
 
 
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)

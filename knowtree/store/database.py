@@ -1,97 +1,100 @@
-"""Open the database, bring its schema up to date, and hand out transactions."""
+"""Transactions and migrations, and the little SQL that SQLite and PostgreSQL spell differently."""
 
-import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from importlib import import_module
 from itertools import islice
-from pathlib import Path
-from threading import Lock
 from typing import Any, TypeAlias, TypeVar
 
-from filelock import FileLock
-from sqlalchemy import URL, Connection, Table, create_engine, event, inspect, text
-from sqlalchemy.dialects import sqlite
-from sqlalchemy.exc import DatabaseError, IntegrityError
+from sqlalchemy import Connection, Double, Table, inspect, text
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.functions import FunctionElement
 
 from knowtree.shared.errors import StoreError
 
 Transaction: TypeAlias = Connection
 T = TypeVar("T")
 
-REVISION = "0001"  # the newest migration; knowing it spares every start the import of Alembic
+REVISION = "0002"  # the newest migration; knowing it spares every start the import of Alembic
 _MAX_PARAMETERS = 900
 
 
-class Database:
+class Database(ABC):
     """Safe to share between threads and processes."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        # One writer at a time, by a lock of our own: SQLite's wait is unfair and gives up, and before
-        # 3.51.3 a write beside another process's checkpoint can corrupt the log.
-        self._threads, self._processes = Lock(), FileLock(path.with_suffix(".lock"), thread_local=False)
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(path)), max_overflow=-1, connect_args={"timeout": 60}
-        )
-        event.listen(self._engine, "connect", _configure)
-        self._migrate()
+    name: str
+    """For messages: it holds no password."""
 
-    def close(self) -> None:
-        with self._only_writer():  # the last connection to close makes a checkpoint
-            self._engine.dispose()
+    @abstractmethod
+    def close(self) -> None: ...
 
-    @contextmanager
-    def read(self) -> Iterator[Transaction]:
+    @abstractmethod
+    def read(self) -> AbstractContextManager[Transaction]:
         """One consistent snapshot."""
-        with self._transaction("BEGIN") as transaction:
-            yield transaction
 
     @contextmanager
     def write(self) -> Iterator[Transaction]:
-        with self._only_writer(), self._transaction("BEGIN IMMEDIATE") as transaction:
+        followers: list[Callable[[], object]] = []
+        with self._write() as transaction:
+            transaction.info["after_commit"] = followers
             yield transaction
+        for follower in followers:
+            follower()
 
+    def ping(self) -> None:
+        """Raise unless it answers."""
+        with self.read() as transaction:
+            transaction.execute(text("SELECT 1"))
+
+    @abstractmethod
     def faults(self) -> list[str]:
         """What the database itself finds wrong."""
+
+    @abstractmethod
+    def _write(self) -> AbstractContextManager[Transaction]: ...
+
+    def _is_current(self) -> bool:
         with self.read() as transaction:
-            damage = [row for row in transaction.scalars(text("PRAGMA quick_check")) if row != "ok"]
-            orphans = transaction.execute(text("PRAGMA foreign_key_check"))
-            return damage + [f"a row of {row[0]} points at a missing {row[2]}" for row in orphans]
+            return (
+                inspect(transaction).has_table("alembic_version")
+                and transaction.scalar(text("SELECT version_num FROM alembic_version")) == REVISION
+            )
 
-    @contextmanager
-    def _only_writer(self) -> Iterator[None]:
-        with self._threads, self._processes.acquire(poll_interval=0.005):
-            yield
-
-    @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Transaction]:
-        try:
-            with self._engine.begin() as transaction:
-                transaction.exec_driver_sql(begin)
-                yield transaction
-        except IntegrityError:
-            raise
-        except DatabaseError as error:
-            raise StoreError(f"the database {self._path} cannot be used: {error.orig}") from error
-
-    def _migrate(self) -> None:
-        if self._path.exists():
-            with self.read() as transaction:
-                if _revision(transaction) == REVISION:
-                    return
+    def _migrate(self, transaction: Transaction) -> None:
+        """The transaction must keep every other migration out."""
         from alembic import command
         from alembic.config import Config
         from alembic.util import CommandError
 
-        with self.write() as transaction:
-            config = Config(attributes={"connection": transaction})
-            config.set_main_option("script_location", "knowtree.store:migrations")
-            try:
-                command.upgrade(config, "head")
-            except CommandError as error:
-                raise StoreError(
-                    f"{self._path} was written by a newer Knowtree; upgrade to open it"
-                ) from error
+        config = Config(attributes={"connection": transaction})
+        config.set_main_option("script_location", "knowtree.store:migrations")
+        try:
+            command.upgrade(config, "head")
+        except CommandError as error:
+            raise StoreError(f"{self.name} was written by a newer Knowtree; upgrade to open it") from error
+
+
+class Now(FunctionElement[float]):
+    """Unix time by the database's clock, so that leases do not depend on the workers' clocks agreeing."""
+
+    type = Double()
+    inherit_cache = True
+
+
+@compiles(Now, "sqlite")
+def _sqlite_now(*_: object, **__: object) -> str:
+    return "((julianday('now') - 2440587.5) * 86400)"
+
+
+@compiles(Now, "postgresql")
+def _postgresql_now(*_: object, **__: object) -> str:
+    return "date_part('epoch', statement_timestamp())"
+
+
+def after_commit(transaction: Transaction, follower: Callable[[], object]) -> None:
+    """Call it only if, and when, the transaction has committed."""
+    transaction.info["after_commit"].append(follower)
 
 
 def batches(items: Iterable[T], size: int = _MAX_PARAMETERS) -> Iterator[list[T]]:
@@ -101,19 +104,12 @@ def batches(items: Iterable[T], size: int = _MAX_PARAMETERS) -> Iterator[list[T]
         yield batch
 
 
+def upsert(transaction: Transaction, table: Table) -> Any:
+    """An insert that takes `ON CONFLICT`."""
+    return import_module(f"sqlalchemy.dialects.{transaction.dialect.name}").insert(table)
+
+
 def insert_new(transaction: Transaction, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
     """Insert the rows that are not there yet."""
     if rows:
-        transaction.execute(sqlite.insert(table).on_conflict_do_nothing(), rows)
-
-
-def _revision(transaction: Transaction) -> str | None:
-    if not inspect(transaction).has_table("alembic_version"):
-        return None
-    return str(transaction.scalar(text("SELECT version_num FROM alembic_version")))
-
-
-def _configure(connection: sqlite3.Connection, _: object) -> None:
-    connection.isolation_level = None  # transactions begin when we say so
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
-        connection.execute(f"PRAGMA {pragma}")
+        transaction.execute(upsert(transaction, table).on_conflict_do_nothing(), rows)

@@ -33,6 +33,7 @@ class VersionRow:
     extractor: str
     outline: str | None
     complete: bool
+    created_at: float
 
 
 def by_id(transaction: Transaction, document_id: int) -> DocumentRow:
@@ -42,6 +43,11 @@ def by_id(transaction: Transaction, document_id: int) -> DocumentRow:
 def by_name(transaction: Transaction, kb_id: int, name: str) -> DocumentRow | None:
     """Even one that was removed."""
     return next(iter(_documents(transaction, document.c.kb_id == kb_id, document.c.name == name)), None)
+
+
+def by_key(transaction: Transaction, kb_id: int, key: str) -> DocumentRow | None:
+    """Even one that was removed."""
+    return next(iter(_documents(transaction, document.c.kb_id == kb_id, document.c.key == key)), None)
 
 
 def by_origin(transaction: Transaction, kb_id: int, origin: str) -> list[DocumentRow]:

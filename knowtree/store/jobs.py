@@ -1,25 +1,32 @@
 """The job table: the durable record of all work that is not finished."""
 
-import time
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import ColumnElement, case, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Row, delete, insert, or_, select, update
 
 from knowtree.shared.reports import Stage
-from knowtree.store.database import Transaction
-from knowtree.store.tables import job
+from knowtree.store.database import Now, Transaction
+from knowtree.store.tables import document, job, kb, version
 
 WAITING, RUNNING, FAILED = "waiting", "running", "failed"
 MAX_ATTEMPTS = 5
+DIED = "its worker died, or ran out of time"
 Payload = Mapping[str, Any]
+
+DUE = (job.c.state == WAITING) & (job.c.due_at <= Now())
+# One death is likely the machine's doing. After more, the job itself may be what kills its workers.
+UNSUSPECTED = or_(job.c.attempts < 2, job.c.error.is_distinct_from(DIED))
+
+_FIELDS = job.c["id", "tenant_id", "kb_id", "version_id", "stage", "payload", "attempts", "lease", "error"]
 
 
 @dataclass(frozen=True)
 class Job:
     id: int
+    tenant_id: int
     kb_id: int
     version_id: int | None
     stage: Stage
@@ -27,6 +34,14 @@ class Job:
     attempts: int
     """Counting this one."""
     lease: str
+    error: str | None
+    """What ended the attempt before."""
+    document: str | None
+    """Its public id, for the log."""
+
+    @property
+    def suspected(self) -> bool:
+        return self.attempts > 2 and self.error == DIED
 
 
 def add(
@@ -36,26 +51,26 @@ def add(
     stage: Stage,
     payloads: Iterable[Payload] = ({},),
 ) -> None:
+    owner = select(kb.c.tenant_id).where(kb.c.id == kb_id).scalar_subquery()
     common = {"kb_id": kb_id, "version_id": version_id, "stage": stage, "state": WAITING, "due_at": 0}
     if rows := [{**common, "payload": payload} for payload in payloads]:
-        transaction.execute(insert(job), rows)
+        transaction.execute(insert(job).values(tenant_id=owner, created_at=Now()), rows)
 
 
 def claim(transaction: Transaction, kb_id: int, stage: Stage, lease_seconds: float) -> Job | None:
-    """Lease the stage's oldest job that is due."""
-    now, lease = time.time(), uuid4().hex
-    due = select(job.c.id).where(
-        job.c.kb_id == kb_id, job.c.stage == stage, job.c.state == WAITING, job.c.due_at <= now
-    )
+    """Lease a knowledge base's oldest job that is due. `turns.claim` chooses among all tenants'."""
+    return lease_oldest(transaction, lease_seconds, job.c.kb_id == kb_id, job.c.stage == stage)
+
+
+def lease_oldest(transaction: Transaction, seconds: float, *which: ColumnElement[bool]) -> Job | None:
+    oldest = select(job.c.id).where(DUE, *which).order_by(job.c.id).limit(1).correlate(None)
     row = transaction.execute(
         update(job)
-        .where(
-            job.c.id == due.order_by(job.c.id).limit(1).with_for_update(skip_locked=True).scalar_subquery()
-        )
-        .values(state=RUNNING, lease=lease, due_at=now + lease_seconds, attempts=job.c.attempts + 1)
-        .returning(job.c.id, job.c.version_id, job.c.payload, job.c.attempts)
+        .where(job.c.id == oldest.with_for_update(skip_locked=True).scalar_subquery())
+        .values(state=RUNNING, lease=uuid4().hex, due_at=Now() + seconds, attempts=job.c.attempts + 1)
+        .returning(*_FIELDS)
     ).first()
-    return Job(row.id, kb_id, row.version_id, stage, row.payload, row.attempts, lease) if row else None
+    return _job(transaction, row) if row else None
 
 
 def finish(transaction: Transaction, claimed: Job) -> bool:
@@ -65,43 +80,31 @@ def finish(transaction: Transaction, claimed: Job) -> bool:
 
 def postpone(
     transaction: Transaction, claimed: Job, error: str | None, seconds: float, *, counts: bool
-) -> None:
-    values = {
-        "state": WAITING,
-        "error": error,
-        "due_at": time.time() + seconds,
-        "attempts": claimed.attempts - (not counts),
-    }
-    transaction.execute(update(job).where(_held(claimed)).values(lease=None, **values))
+) -> bool:
+    values = {"error": error, "due_at": Now() + seconds, "attempts": claimed.attempts - (not counts)}
+    statement = update(job).where(_held(claimed)).values(state=WAITING, lease=None, **values)
+    return transaction.execute(statement).rowcount == 1
 
 
 def fail(transaction: Transaction, claimed: Job, error: str) -> bool:
-    return (
-        transaction.execute(
-            update(job).where(_held(claimed)).values(state=FAILED, error=error, lease=None)
-        ).rowcount
-        == 1
-    )
+    statement = update(job).where(_held(claimed)).values(state=FAILED, error=error, lease=None)
+    return transaction.execute(statement).rowcount == 1
 
 
 def renew(transaction: Transaction, leases: Collection[str], lease_seconds: float) -> None:
-    held = update(job).where(job.c.state == RUNNING, job.c.lease.in_(leases))
-    transaction.execute(held.values(due_at=time.time() + lease_seconds))
+    # A locked job is storing its result, which may take long; waiting for it would let the others lapse.
+    held = select(job.c.id).where(job.c.state == RUNNING, job.c.lease.in_(leases)).correlate(None)
+    statement = update(job).where(job.c.id.in_(held.with_for_update(skip_locked=True)))
+    transaction.execute(statement.values(due_at=Now() + lease_seconds))
 
 
-def expire(transaction: Transaction, kb_id: int) -> set[tuple[int | None, Stage]]:
-    """Free the jobs of workers that died. Returns the version and stage of those that fail for good."""
-    rows = transaction.execute(
-        update(job)
-        .where(job.c.state == RUNNING, job.c.due_at < time.time(), job.c.kb_id == kb_id)
-        .values(
-            state=case((job.c.attempts >= MAX_ATTEMPTS, FAILED), else_=WAITING),
-            lease=None,
-            error="its worker died",
-        )
-        .returning(job.c.version_id, job.c.stage, job.c.state)
-    )
-    return {(row.version_id, Stage(row.stage)) for row in rows if row.state == FAILED}
+def lapsed(transaction: Transaction, kb_id: int | None) -> list[Job]:
+    """The jobs whose workers have died, in one knowledge base or in all."""
+    query = select(*_FIELDS).where(job.c.state == RUNNING, job.c.due_at < Now())
+    query = query if kb_id is None else query.where(job.c.kb_id == kb_id)
+    return [
+        _job(transaction, row) for row in transaction.execute(query.with_for_update(skip_locked=True)).all()
+    ]
 
 
 def retry(transaction: Transaction, kb_id: int, version_ids: Collection[int] | None = None) -> None:
@@ -111,6 +114,14 @@ def retry(transaction: Transaction, kb_id: int, version_ids: Collection[int] | N
     transaction.execute(
         update(job).where(*chosen, job.c.state != RUNNING).values(state=WAITING, due_at=0, error=None)
     )
+
+
+def halt(transaction: Transaction, version_id: int) -> None:
+    """Fail those of a version's jobs that would ask a model."""
+    statement = update(job).where(
+        job.c.version_id == version_id, job.c.stage.in_([Stage.EXTRACT, Stage.JUDGE]), job.c.state != FAILED
+    )
+    transaction.execute(statement.values(state=FAILED, error="it was cancelled", lease=None))
 
 
 def abandon(transaction: Transaction, version_id: int) -> None:
@@ -129,22 +140,9 @@ def exists(transaction: Transaction, kb_id: int, version_id: int | None, *states
     )
 
 
-def backlog(transaction: Transaction, kb_id: int) -> dict[Stage, int]:
-    """Jobs waiting or running, by stage."""
-    query = (
-        select(job.c.stage, func.count())
-        .where(job.c.kb_id == kb_id, job.c.state != FAILED)
-        .group_by(job.c.stage)
-    )
-    return {Stage(stage): count for stage, count in transaction.execute(query)}
-
-
-def due(transaction: Transaction, kb_id: int, stage: Stage, limit: int) -> int:
-    """How many of a stage's jobs could start now, counted up to a limit."""
-    query = select(job.c.id).where(
-        job.c.kb_id == kb_id, job.c.stage == stage, job.c.state == WAITING, job.c.due_at <= time.time()
-    )
-    return len(transaction.execute(query.limit(limit)).all())
+def _job(transaction: Transaction, row: Row[*tuple[Any, ...]]) -> Job:
+    key = transaction.scalar(select(document.c.key).join(version).where(version.c.id == row.version_id))
+    return Job(**{**row._asdict(), "stage": Stage(row.stage), "document": key})
 
 
 def _held(claimed: Job) -> ColumnElement[bool]:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from sqlalchemy import ColumnElement, and_, case, exists, func, or_, select
 
 from knowtree.shared.reports import DocumentStatus, Failure, Stage
+from knowtree.shared.tree import State
 from knowtree.shared.types import Kind, Relation
 from knowtree.store.database import Transaction, batches
 from knowtree.store.jobs import FAILED
@@ -19,21 +20,44 @@ STATE = case(
 )
 
 
-def documents(
-    transaction: Transaction, kb_id: int, ids: Collection[int] | None = None
-) -> dict[int, DocumentStatus]:
-    """All that have not been removed, or only some."""
-    if ids is None:
-        ids = transaction.scalars(select(document.c.id).where(document.c.kb_id == kb_id)).all()
-    return dict(found for batch in batches(sorted(ids)) for found in _documents(transaction, batch))
+def documents(transaction: Transaction, kb_id: int, keys: Collection[str]) -> list[DocumentStatus]:
+    """Those of these documents that have not been removed."""
+    query = select(document.c.id).where(document.c.kb_id == kb_id)
+    return [
+        found
+        for batch in batches(keys)
+        for found in _documents(
+            transaction, transaction.scalars(query.where(document.c.key.in_(batch))).all()
+        )
+    ]
 
 
-def unfinished(transaction: Transaction, kb_id: int) -> list[int]:
-    """The documents whose newest version has a job, even a failed one."""
-    query = (
-        select(document.c.id).join(job, job.c.version_id == document.c.wanted_id).where(job.c.kb_id == kb_id)
+def listed(
+    transaction: Transaction, kb_id: int, after_id: int, limit: int, state: State | None = None
+) -> list[DocumentStatus]:
+    """In the order in which they were first added."""
+    query = select(document.c.id).join(version, version.c.id == document.c.wanted_id)
+    query = query.where(
+        document.c.kb_id == kb_id, document.c.id > after_id, *([STATE.in_([state])] if state else [])
     )
-    return sorted(transaction.scalars(query.distinct()))
+    return list(
+        _documents(transaction, transaction.scalars(query.order_by(document.c.id).limit(limit)).all())
+    )
+
+
+def state_of(transaction: Transaction, version_id: int) -> str:
+    return str(transaction.scalar(select(STATE).select_from(version).where(version.c.id == version_id)))
+
+
+def unfinished(transaction: Transaction, kb_id: int, *states: str) -> list[int]:
+    """The documents whose newest version has a job in one of these states."""
+    query = select(document.c.id).join(job, job.c.version_id == document.c.wanted_id)
+    return sorted(transaction.scalars(query.where(job.c.kb_id == kb_id, job.c.state.in_(states)).distinct()))
+
+
+def document_count(transaction: Transaction, kb_id: int) -> int:
+    query = select(func.count()).where(document.c.kb_id == kb_id, document.c.wanted_id.is_not(None))
+    return transaction.execute(query).scalar_one()
 
 
 def card_count(transaction: Transaction, kb_id: int) -> int:
@@ -47,7 +71,7 @@ def upkeep_failures(transaction: Transaction, kb_id: int) -> tuple[Failure, ...]
     return tuple(_failures(transaction, and_(job.c.kb_id == kb_id, job.c.version_id.is_(None)))[None])
 
 
-def _documents(transaction: Transaction, ids: list[int]) -> Iterator[tuple[int, DocumentStatus]]:
+def _documents(transaction: Transaction, ids: Collection[int]) -> Iterator[DocumentStatus]:
     active = version.alias()
     rows = transaction.execute(
         select(
@@ -70,7 +94,7 @@ def _documents(transaction: Transaction, ids: list[int]) -> Iterator[tuple[int, 
         problems[version_id][kind] = count
     for row in rows:
         cards, merged, conflicts = counts.get(row.active_id, (0, 0, 0))
-        yield row.id, DocumentStatus(
+        yield DocumentStatus(
             row.key, row.name, row.title, row.number, row.state, row.shown,
             cards, merged, conflicts, problems[row.wanted_id], tuple(failures[row.wanted_id]),
         )  # fmt: skip

@@ -46,7 +46,40 @@ def _required(name: str, kind: Any = Text, **options: Any) -> Column[Any]:
     return Column(name, kind, nullable=False, **options)
 
 
-tenant = Table("tenant", metadata, _id(), _required("name", unique=True))
+tenant = Table(
+    "tenant",
+    metadata,
+    _id(),
+    _required("name", unique=True),
+    Column("salt", Text),  # keeps its prompts apart in a model server's prefix cache
+    Column("concurrency", Integer),
+    Column("requests_per_minute", Integer),
+    Column("monthly_tokens", BigInteger),
+    Column("month", Text),  # the one that `tokens` counts, as 2027-01
+    _required("tokens", BigInteger, server_default="0"),
+)
+
+api_key = Table(
+    "api_key",
+    metadata,
+    _id(),
+    _to("tenant", index=True),
+    _required("key", unique=True),  # the id that users see
+    _required("digest", unique=True),  # of the secret
+    _required("label"),
+    _required("role"),
+    Column("kbs", JSON),
+    _required("created_at", Double),
+    _required("revoked", Boolean, default=False),
+)
+
+turn = Table(
+    "turn",
+    metadata,
+    _to("tenant", primary_key=True),
+    Column("stage", Text, primary_key=True),
+    _required("taken_at", Double),  # when a worker last came to this tenant for a job
+)
 
 kb = Table(
     "kb",
@@ -72,6 +105,7 @@ document = Table(
     Column("wanted_id", Id),
     Column("active_id", Id),
     UniqueConstraint("kb_id", "name"),
+    Index(None, "kb_id", "key"),
     Index(None, "kb_id", "given_name"),
     Index(None, "kb_id", "origin"),
 )
@@ -197,6 +231,9 @@ job = Table(
     _required("due_at", Double),  # when it may start, or when its lease ends
     Column("lease", Text),  # names the one attempt that may store a result
     Column("error", Text),
+    _to("tenant"),
+    _required("created_at", Double),
+    Index(None, "stage", "state", "tenant_id", "id"),
     Index(None, "kb_id", "stage", "state", "id"),
     Index(None, "version_id", "state"),
     Index(None, "state", "due_at"),
@@ -208,7 +245,7 @@ call = Table(
     metadata,
     _id(),
     _to("kb", index=True),
-    _to("version", nullable=True),
+    _to("version", nullable=True, index=True),
     _required("stage"),
     _required("model"),
     _required("key", index=True),  # of the reply cache
@@ -218,4 +255,5 @@ call = Table(
     _required("output_tokens", Integer),
     _required("seconds", Double),
     _required("created_at", Double),
+    _required("cost", Double, server_default="0"),  # at the prices of its day
 )

@@ -1,9 +1,8 @@
-"""Nearest neighbours among live nodes. The vectors are in SQL; a FAISS index only caches them."""
+"""Nearest neighbours among live nodes. The vectors are in SQL; a process caches them for FAISS."""
 
 from collections import OrderedDict
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import cached_property, partial
 from threading import Lock
 from typing import Any
 
@@ -16,88 +15,102 @@ from knowtree.store.nodes import to_vector
 from knowtree.store.tables import node
 
 CACHE_BYTES = 512 * 2**20
+MAX_WIDTH = 2048  # the most neighbours that FAISS finds on a GPU
 
 
-@dataclass
-class _Cached:
-    index: Any
-    """Vectors under their node's position, which is never used twice."""
-    up_to: int = 0
+class _Matrix:
+    """Vectors in the order of their nodes' positions, which are never used twice."""
+
+    def __init__(self, dimensions: int) -> None:
+        self.positions = np.empty(0, dtype=np.int64)
+        self.room: Vectors = np.empty((0, dimensions), dtype=np.float32)
+        self.up_to = 0
+
+    def append(self, positions: list[int], vectors: Vectors) -> None:
+        used, needed = len(self.positions), len(self.positions) + len(positions)
+        if needed > len(self.room):
+            grown = np.empty((needed + needed // 4, self.room.shape[1]), dtype=np.float32)
+            grown[:used] = self.room[:used]
+            self.room = grown
+        self.room[used:needed] = vectors
+        self.positions = np.append(self.positions, positions)
+
+    def drop(self, positions: set[int]) -> None:
+        kept = np.flatnonzero(~np.isin(self.positions, list(positions)))
+        self.positions, self.room = self.positions[kept], self.room[kept]
+
+    def first(self, up_to: int) -> Vectors:
+        return self.room[: np.searchsorted(self.positions, up_to, side="right")]
 
 
 class VectorIndex:
-    """Safe to share between threads: FAISS crashes if one adds while another searches."""
+    """Safe to share between threads, which FAISS on a GPU is not."""
 
     def __init__(self) -> None:
-        self._cache: OrderedDict[tuple[int, Kind], _Cached] = OrderedDict()
+        self._cache: OrderedDict[tuple[int, Kind], _Matrix] = OrderedDict()
         self._lock = Lock()
 
     def nearest(
         self, transaction: Transaction, kb_id: int, kind: Kind, queries: Vectors, count: int, up_to: int
     ) -> list[list[tuple[int, float]]]:
         """For each query, the ids and cosines of the nearest nodes admitted up to a position."""
-        import faiss
-
-        with self._lock, _one_thread():
-            index = self._topped_up(transaction, kb_id, kind, queries.shape[1], up_to)
-            selector = faiss.IDSelectorRange(0, up_to + 1)
+        with self._lock:
+            matrix = self._topped_up(transaction, kb_id, kind, queries.shape[1], up_to)
             width = count
-            while True:
-                cosines, positions = index.search(queries, width, params=faiss.SearchParameters(sel=selector))
-                found = {int(position) for position in positions.flat if position >= 0}
+            while len(vectors := matrix.first(up_to)):
+                cosines, rows = self._search(queries, vectors, min(width, len(vectors)))
+                positions = matrix.positions[rows].tolist()
+                found = {position for row in positions for position in row}
                 ids = _ids_at(transaction, kb_id, found)
                 hits = [
-                    [
-                        (ids[p], float(cosine))
-                        for p, cosine in zip(row.tolist(), scores, strict=True)
-                        if p in ids
-                    ][:count]
-                    for row, scores in zip(positions, cosines, strict=True)
+                    [(ids[p], cosine) for p, cosine in zip(row, scores, strict=True) if p in ids][:count]
+                    for row, scores in zip(positions, cosines.tolist(), strict=True)
                 ]
                 # Retired nodes leave the cache when a search meets them.
                 if retired := found - ids.keys():
-                    index.remove_ids(np.fromiter(retired, dtype=np.int64))
+                    matrix.drop(retired)
                 if not retired or all(len(row) == count for row in hits):
                     return hits
-                width *= 4
+                width = min(width * 4, MAX_WIDTH)
+            return [[] for _ in queries]
+
+    @cached_property
+    def _search(self) -> Callable[[Vectors, Vectors, int], Any]:
+        import faiss
+
+        if faiss.get_num_gpus() > 0:  # never with faiss-cpu, and not with faiss-gpu where there is no GPU
+            return partial(faiss.knn_gpu, faiss.StandardGpuResources(), metric=faiss.METRIC_INNER_PRODUCT)
+        return _search_on_one_core
 
     def _topped_up(
         self, transaction: Transaction, kb_id: int, kind: Kind, dimensions: int, up_to: int
-    ) -> Any:
-        import faiss
-
-        cached = self._cache.pop((kb_id, kind), None) or _Cached(
-            faiss.IndexIDMap(faiss.IndexFlatIP(dimensions))
-        )
-        if cached.up_to < up_to:
+    ) -> _Matrix:
+        matrix = self._cache.pop((kb_id, kind), None) or _Matrix(dimensions)
+        if matrix.up_to < up_to:
             query = select(node.c.position, node.c.vector).where(
                 node.c.kb_id == kb_id,
-                node.c.position > cached.up_to,
+                node.c.position > matrix.up_to,
                 node.c.position <= up_to,
                 node.c.kind == kind,
             )
-            for rows in transaction.execute(query).partitions(5000):
+            for rows in transaction.execute(query.order_by(node.c.position)).partitions(5000):
                 vectors = to_vector(b"".join(row.vector for row in rows)).reshape(len(rows), dimensions)
-                cached.index.add_with_ids(vectors, np.array([row.position for row in rows], dtype=np.int64))
-            cached.up_to = up_to
-        self._cache[kb_id, kind] = cached
-        while (
-            len(self._cache) > 2
-            and sum(c.index.ntotal * c.index.d * 4 for c in self._cache.values()) > CACHE_BYTES
-        ):
+                matrix.append([row.position for row in rows], vectors)
+            matrix.up_to = up_to
+        self._cache[kb_id, kind] = matrix
+        while len(self._cache) > 2 and sum(one.room.nbytes for one in self._cache.values()) > CACHE_BYTES:
             self._cache.popitem(last=False)
-        return cached.index
+        return matrix
 
 
-@contextmanager
-def _one_thread() -> Iterator[None]:
+def _search_on_one_core(queries: Vectors, vectors: Vectors, count: int) -> Any:
     """Waking more costs more than a search does. The embedder shares the setting, so it is put back."""
     import faiss
 
     threads = faiss.omp_get_max_threads()
     faiss.omp_set_num_threads(1)
     try:
-        yield
+        return faiss.knn(queries, vectors, count, faiss.METRIC_INNER_PRODUCT)
     finally:
         faiss.omp_set_num_threads(threads)
 

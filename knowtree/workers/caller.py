@@ -3,19 +3,34 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from knowtree.models.roles import T
 from knowtree.prompts import replies
 from knowtree.prompts.replies import Shape
 from knowtree.prompts.request import Request
-from knowtree.shared.errors import BadReply, StoreError, TooLong
+from knowtree.shared import metrics
+from knowtree.shared.errors import (
+    BadReply,
+    ModelBusy,
+    ModelError,
+    ModelTimeout,
+    ModelUnavailable,
+    StoreError,
+    TooLong,
+)
+from knowtree.shared.reports import Outcome
 from knowtree.shared.settings import Role
 from knowtree.shared.text import digest
-from knowtree.store import calls
-from knowtree.store.calls import Call, Outcome, Trace
+from knowtree.store import calls, tenants
+from knowtree.store.calls import Call, Trace
 from knowtree.store.jobs import Job
 from knowtree.workers.context import Context
 
+if TYPE_CHECKING:
+    from knowtree.models.chat import Reply
+
+FLEET_PAUSE = 1  # seconds, after a pool has turned a call away without saying for how long
 RETRY_TEMPERATURE = 0.4  # at zero, a second attempt would repeat the first one's mistake
 
 
@@ -28,24 +43,19 @@ class Caller:
     """The ids of the calls whose replies it has handed on."""
 
     def __call__(self, request: Request, shape: type[Shape], accept: Callable[[Shape], T]) -> T:
-        context = self.context
-        key = digest(
-            context.models.identity(self.role), request.instructions, request.content, request.schema
-        )
-        with context.database.read() as transaction:
-            hit = calls.cached(transaction, context.base.tenant_id, key)
+        key = digest(self._model, request.instructions, request.content, request.schema)
+        with self.context.database.read() as transaction:
+            hit = calls.cached(transaction, self.job.tenant_id, key)
+            salt = tenants.salt(transaction, self.job.tenant_id)
         if hit:
             with suppress(BadReply, StoreError):  # checks can tighten, and a blob can be lost: then ask again
-                result = accept(replies.read(context.blobs.load(hit[1], Trace).reply, shape)[0])
+                trace = self.context.blobs(self.job.tenant_id).load(hit[1], Trace)
+                result = accept(replies.read(trace.reply, shape)[0])
                 self.used.append(hit[0])
+                metrics.CACHED_REPLIES.labels(self.job.stage, self._model).inc()
                 return result
-        return self._ask(key, request, shape, accept)
 
-    def _ask(self, key: str, request: Request, shape: type[Shape], accept: Callable[[Shape], T]) -> T:
-        context, job = self.context, self.job
-        temperature = 0 if job.attempts == 1 else RETRY_TEMPERATURE
-        reply = context.models.client().complete(context.settings.model_for(self.role), request, temperature)
-        outcome = Outcome.INVALID
+        reply, outcome = self._complete(request, salt), Outcome.INVALID
         try:
             if reply.cut_off:
                 raise TooLong("the prompt or the reply did not fit the model's context")
@@ -57,18 +67,39 @@ class Caller:
             outcome = Outcome.TRUNCATED
             raise
         finally:
-            trace = context.blobs.save(Trace(request.text, reply.text))
-            cost = (reply.prompt_tokens, reply.output_tokens, reply.seconds)
-            made = Call(
-                job.kb_id,
-                job.version_id,
-                job.stage,
-                context.models.identity(self.role),
-                key,
-                outcome,
-                trace,
-                *cost,
-            )
-            with context.database.write() as transaction:
-                self.used.append(calls.add(transaction, made))
+            self._record(key, request, reply, outcome)
         return result
+
+    @property
+    def _model(self) -> str:
+        return self.context.models.identity(self.role)
+
+    def _complete(self, request: Request, salt: str | None) -> "Reply":
+        settings, client = self.context.settings, self.context.models.client()
+        temperature = 0 if self.job.attempts == 1 else RETRY_TEMPERATURE
+        self.context.throttle.wait_for_model()
+        try:
+            return client.complete(settings.model_for(self.role), request, temperature, salt)
+        except ModelError as error:
+            if isinstance(error, ModelBusy) and not isinstance(error, ModelTimeout):
+                if pause := error.wait or (FLEET_PAUSE if settings.is_fleet else 0):
+                    self.context.throttle.pause_model(pause)
+            # Behind a proxy, a pool that is cold answers with errors that look like a job's own.
+            elif settings.is_fleet and not isinstance(error, BadReply) and not client.probe():
+                raise ModelUnavailable(str(error)) from error
+            raise
+
+    def _record(self, key: str, request: Request, reply: "Reply", outcome: Outcome) -> None:
+        context, job, labels = self.context, self.job, (self.job.stage, self._model)
+        tokens = (reply.prompt_tokens, reply.output_tokens)
+        cost = context.settings.cost(self.role, *tokens)
+        metrics.REPLIES.labels(*labels, metrics.OUTCOMES[outcome]).inc()
+        metrics.TOKENS.labels(*labels, "prompt").inc(reply.prompt_tokens)
+        metrics.TOKENS.labels(*labels, "output").inc(reply.output_tokens)
+        metrics.COST.labels(*labels).inc(cost)
+        metrics.CALL_SECONDS.labels(*labels).observe(reply.seconds)
+
+        trace = context.blobs(job.tenant_id).save(Trace(request.text, reply.text))
+        made = Call(job.kb_id, job.version_id, *labels, key, outcome, trace, *tokens, reply.seconds, cost)
+        with context.database.write() as transaction:
+            self.used.append(calls.add(transaction, job.tenant_id, made))

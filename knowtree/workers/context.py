@@ -1,25 +1,44 @@
 """What a handler works with, and what it gives back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 from knowtree.models.lineup import Models
-from knowtree.shared.settings import Settings
-from knowtree.store.bases import Base
+from knowtree.shared.reports import Stage
+from knowtree.shared.settings import Role, Settings
+from knowtree.store import location
 from knowtree.store.blobs import Blobs
-from knowtree.store.database import Database, Transaction
+from knowtree.store.database import Transaction
 from knowtree.store.jobs import Job
 from knowtree.store.vectors import VectorIndex
+from knowtree.workers.throttle import Throttle
+
+_ROLES: dict[Stage, Role] = {Stage.JUDGE: "judge", Stage.EXTRACT: "extract"}
 
 
-@dataclass(frozen=True)
 class Context:
-    settings: Settings
-    database: Database
-    blobs: Blobs
-    base: Base
-    models: Models
-    index: VectorIndex = field(default_factory=VectorIndex)
+    """All that a process keeps open, for every tenant. Safe to share between threads."""
+
+    def __init__(self, settings: Settings, patience: float = 0) -> None:
+        """A transaction waits `patience` seconds for a database server that is down."""
+        self.settings = settings
+        self.storage = location.open_storage(settings)
+        self.database = location.open_database(settings, patience)
+        self.models = Models(settings)
+        self.index = VectorIndex()
+        self.throttle = Throttle(settings)
+
+    def close(self) -> None:
+        self.models.close()
+        self.database.close()
+
+    def blobs(self, tenant_id: int) -> Blobs:
+        return Blobs(self.storage, tenant_id)
+
+    def chat_models(self) -> dict[Stage, str]:
+        """The stages that spend tokens, and their models. Raises `UsageError` if the settings disagree."""
+        return {
+            s: self.models.identity(role) for s, role in _ROLES.items() if not self.models.is_builtin(role)
+        }
 
 
 Commit = Callable[[Transaction], None]

@@ -9,13 +9,11 @@ from knowtree.workers.context import Commit, Context, version_of
 
 
 def embed(context: Context, job: Job) -> Commit:
-    chunk_id, embedder = job.payload["chunk"], context.models.embedder
+    chunk_id, embedder, blobs = job.payload["chunk"], context.models.embedder, context.blobs(job.tenant_id)
     with context.database.read() as transaction:
         row = chunks.get(transaction, chunk_id)
-        found = mentions(
-            context.blobs.load(row.content, Chunk),
-            context.blobs.load(row.extraction or "", Extraction).drafts,
-        )
+    found = mentions(blobs.load(row.content, Chunk), blobs.load(row.extraction or "", Extraction).drafts)
+    with context.database.read() as transaction:
         known = nodes.vectors(transaction, job.kb_id, {mention.node for mention in found})
     new = [node for node in dict.fromkeys(mention.node for mention in found) if node not in known]
     texts = [node.statement if node.kind is Kind.CARD else node.question for node in new]

@@ -2,41 +2,40 @@
 
 from contextlib import suppress
 
+from knowtree.shared import metrics
 from knowtree.shared.errors import StoreError
 from knowtree.shared.reports import Stage
 from knowtree.shared.text import digest
 from knowtree.shared.types import Chunk, Extraction, Outline
 from knowtree.store import chunks, documents, jobs
 from knowtree.store.chunks import Extracted
-from knowtree.store.database import Transaction
+from knowtree.store.database import Transaction, after_commit
 from knowtree.store.jobs import Job
 from knowtree.workers.caller import Caller
 from knowtree.workers.context import Commit, Context, version_of
 
 
 def extract(context: Context, job: Job) -> Commit:
-    chunk_id, version_id, extractor = (
-        job.payload["chunk"],
-        version_of(job),
-        context.models.identity("extract"),
-    )
+    chunk_id, version_id = job.payload["chunk"], version_of(job)
+    extractor, blobs = context.models.identity("extract"), context.blobs(job.tenant_id)
     with context.database.read() as transaction:
-        chunk = context.blobs.load(chunks.get(transaction, chunk_id).content, Chunk)
-        outline = context.blobs.load(documents.get_version(transaction, version_id).outline or "", Outline)
-        recipe = _recipe(extractor, outline, chunk)
-        made = chunks.made_by(transaction, context.base.tenant_id, recipe)
+        row, version = chunks.get(transaction, chunk_id), documents.get_version(transaction, version_id)
+    chunk, outline = blobs.load(row.content, Chunk), blobs.load(version.outline or "", Outline)
+    recipe = _recipe(extractor, outline, chunk)
+    with context.database.read() as transaction:
+        made = chunks.made_by(transaction, job.tenant_id, recipe)
 
     extraction = None
     if made:
         with suppress(StoreError):
-            extraction = context.blobs.load(made.extraction, Extraction)
+            extraction = blobs.load(made.extraction, Extraction)
     reused = extraction is not None
     if made is None or extraction is None:
         ask = Caller(context, job, "extract")
         extraction = (
             Extraction(chunk.given) if chunk.given else context.models.extractor(ask).extract(outline, chunk)
         )
-        made = Extracted(context.blobs.save(extraction), ask.used)
+        made = Extracted(blobs.save(extraction), ask.used)
 
     def commit(transaction: Transaction) -> None:
         chunks.set_extraction(transaction, chunk_id, recipe, made, reused=reused)
@@ -44,6 +43,8 @@ def extract(context: Context, job: Job) -> Commit:
         documents.change_version(transaction, version_id, extractor=extractor)
         if extraction.drafts:
             jobs.add(transaction, job.kb_id, version_id, Stage.EMBED, [job.payload])
+        after_commit(transaction, metrics.CHUNKS.inc)
+        after_commit(transaction, lambda: metrics.CARDS.inc(len(extraction.drafts)))
 
     return commit
 

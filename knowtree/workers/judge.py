@@ -1,12 +1,15 @@
 """The judge queue: a verdict for each pair of a neighbourhood. No lock is held meanwhile."""
 
+from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 
 from knowtree.knowledge.clusters import neighbourhoods
+from knowtree.shared import metrics
 from knowtree.shared.reports import Stage
 from knowtree.shared.types import Candidate, Kind, Pair, Relation
 from knowtree.store import jobs, nodes, verdicts
-from knowtree.store.database import Transaction
+from knowtree.store.database import Transaction, after_commit
 from knowtree.store.jobs import Job
 from knowtree.workers.caller import Caller
 from knowtree.workers.context import Commit, Context
@@ -40,6 +43,9 @@ def judge(context: Context, job: Job) -> Commit:
         if candidates:
             relations.update(zip(pairs, context.models.judge(ask).judge(candidates), strict=True))
 
-    return lambda transaction: verdicts.add(
-        transaction, job.kb_id, relations, context.models.identity("judge"), ask.used
-    )
+    def commit(transaction: Transaction) -> None:
+        verdicts.add(transaction, job.kb_id, relations, context.models.identity("judge"), ask.used)
+        for relation, count in Counter(relations.values()).items():
+            after_commit(transaction, partial(metrics.PAIRS.labels(relation).inc, count))
+
+    return commit

@@ -1,22 +1,18 @@
-"""The laptop's runner: threads in this process work through one knowledge base's jobs."""
+"""The laptop's runner: threads in this process work through the jobs."""
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from threading import Event
 
-from knowtree.shared.reports import Progress, Stage
-from knowtree.shared.settings import Role
-from knowtree.store import jobs
+from knowtree.shared.reports import OnProgress, Progress, Stage
+from knowtree.store import backlog, jobs, turns
 from knowtree.store.jobs import Job
 from knowtree.workers.context import Context
 from knowtree.workers.execute import release, run_next, sweep
 
 POLL_SECONDS = 0.1
-OnProgress = Callable[[Sequence[Progress]], None]
-
-_ROLES: dict[Stage, Role] = {Stage.JUDGE: "judge", Stage.EXTRACT: "extract"}
 
 
 class _Lane:
@@ -39,15 +35,17 @@ class _Attempt:
 class LocalRunner:
     """For one use."""
 
-    def __init__(self, context: Context, on_progress: OnProgress | None = None) -> None:
+    def __init__(self, context: Context, kb_id: int | None, on_progress: OnProgress | None = None) -> None:
+        """With no `kb_id` it serves every tenant, each in turn."""
         self._context = context
+        self._kb_id = kb_id
         self._on_progress = on_progress
         self._running: dict[Future[bool], _Attempt] = {}
         self._done = Counter[Stage]()
         self._stop: BaseException | None = None
         self._swept_at = self._reported_at = float("-inf")
 
-        self._remote = [stage for stage, role in _ROLES.items() if not context.models.is_builtin(role)]
+        self._remote = list(context.chat_models())
         # One thread computes, last stage first: documents finish one by one, the same way each time.
         local = [stage for stage in reversed(Stage) if stage not in self._remote]
         self._lanes = [_Lane(local, 1)]
@@ -55,12 +53,14 @@ class LocalRunner:
             local.remove(Stage.PARSE)  # in a lane of its own, so that the model never waits for the embedder
             self._lanes += [_Lane([Stage.PARSE], 1), _Lane(self._remote, context.settings.model_concurrency)]
 
-    def drain(self) -> None:
+    def drain(self, until: Event | None = None) -> None:
         """Return when no job is left, whoever ran it. Raises what stopped a model from working at all."""
         if self._remote and self._report():
             self._context.models.client().probe()
         try:
             while self._running or (self._stop is None and self._report()):
+                if until and until.is_set():
+                    break
                 self._keep_house()
                 if self._stop is None:
                     self._start()
@@ -78,7 +78,9 @@ class LocalRunner:
 
     def _keep_house(self) -> None:
         if time.monotonic() - self._swept_at > self._context.settings.lease / 5:
-            sweep(self._context, [job.lease for job in self._held()])
+            with self._context.database.write() as transaction:
+                jobs.renew(transaction, [job.lease for job in self._held()], self._context.settings.lease)
+            sweep(self._context, self._kb_id)
             self._swept_at = time.monotonic()
         if time.monotonic() - self._reported_at > 2 * POLL_SECONDS:
             self._report()
@@ -87,12 +89,17 @@ class LocalRunner:
         with self._context.database.read() as transaction:
             with_room = ((lane, stage) for lane in self._lanes for stage in lane.stages if lane.free)
             for lane, stage in with_room:
+                if self._kb_id is None and not turns.is_open(
+                    transaction, stage, spends=stage in self._remote
+                ):
+                    continue
                 unclaimed = sum(a.stage is stage and a.job is None for a in self._running.values())
-                due = jobs.due(transaction, self._context.base.id, stage, lane.free + unclaimed)
+                due = backlog.due(transaction, self._kb_id, stage, lane.free + unclaimed)
                 for _ in range(due - unclaimed):
                     attempt = _Attempt(lane, stage)
                     lane.free -= 1
-                    self._running[lane.pool.submit(run_next, self._context, stage, attempt.claimed)] = attempt
+                    future = lane.pool.submit(run_next, self._context, stage, self._kb_id, attempt.claimed)
+                    self._running[future] = attempt
 
     def _collect(self) -> None:
         if not self._running:
@@ -107,9 +114,9 @@ class LocalRunner:
 
     def _report(self) -> dict[Stage, int]:
         with self._context.database.read() as transaction:
-            backlog = jobs.backlog(transaction, self._context.base.id)
+            left = backlog.by_stage(transaction, self._kb_id)
         self._reported_at = time.monotonic()
         if self._on_progress:
             done = self._done
-            self._on_progress([Progress(s, done[s], done[s] + backlog.get(s, 0)) for s in Stage])
-        return backlog
+            self._on_progress([Progress(s, done[s], done[s] + left.get(s, 0)) for s in Stage])
+        return left

@@ -4,15 +4,17 @@ A version comes here whenever its other jobs have run out: first to be admitted,
 candidates are judged, to be activated.
 """
 
+import time
 from collections.abc import Collection, Iterable
 
 from knowtree.knowledge.clusters import choose_leaders, open_questions
 from knowtree.knowledge.refd import key_terms
 from knowtree.knowledge.terms import terms
+from knowtree.shared import metrics
 from knowtree.shared.reports import Stage
 from knowtree.shared.types import Kind, Pair, Relation, pair
-from knowtree.store import chunks, documents, jobs, nodes, postings, verdicts, view
-from knowtree.store.database import Transaction
+from knowtree.store import bases, chunks, documents, jobs, nodes, postings, status, verdicts, view
+from knowtree.store.database import Transaction, after_commit
 from knowtree.store.jobs import FAILED, RUNNING, WAITING, Job
 from knowtree.store.postings import Posting
 from knowtree.workers.context import Commit, Context
@@ -24,6 +26,14 @@ def fan_in(transaction: Transaction, kb_id: int, version_id: int | None) -> None
     """Queue a merge if that was the last job of a version, or of the upkeep."""
     if not jobs.exists(transaction, kb_id, version_id, WAITING, RUNNING):
         jobs.add(transaction, kb_id, version_id, Stage.MERGE)
+
+
+def count_end(transaction: Transaction, version_id: int | None) -> None:
+    """Tell the metrics if that merge was a version's last job."""
+    if version_id is not None and (state := status.state_of(transaction, version_id)) != "working":
+        seconds = time.time() - documents.get_version(transaction, version_id).created_at
+        after_commit(transaction, metrics.DOCUMENTS.labels(state).inc)
+        after_commit(transaction, lambda: metrics.DOCUMENT_SECONDS.observe(seconds))
 
 
 def merge(context: Context, job: Job) -> Commit:
@@ -94,6 +104,7 @@ def _regroup(transaction: Transaction, kb_id: int, version_id: int | None, touch
 
     No other node's leader depends on these, so the result is what a whole rebuild would give.
     """
+    bases.take_positions(transaction, kb_id, 1)  # outdates every copy of the view
     reached = {*touched, *verdicts.take_pending(transaction, kb_id)}
     shown = view.shown(transaction, reached)
     known: dict[Pair, Relation] = {}

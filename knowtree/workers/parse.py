@@ -13,7 +13,8 @@ from knowtree.workers.context import Commit, Context, version_of
 def parse(context: Context, job: Job) -> Commit:
     with context.database.read() as transaction:
         version = documents.get_version(transaction, version_of(job))
-    source = context.blobs.get(version.source)
+    blobs = context.blobs(job.tenant_id)
+    source = blobs.get(version.source)
     problems: tuple[Problem, ...] = ()
     if version.format == formats.DECK:
         outline, pieces, text = Outline(version.title), records.deck(source, version.title), version.source
@@ -22,15 +23,15 @@ def parse(context: Context, job: Job) -> Commit:
         outline, found = sentences.split(parsed, version.title)
         pieces, text, problems = (
             chunking.cut(found),
-            context.blobs.put(parsed.markdown.encode()),
+            blobs.put(parsed.markdown.encode()),
             parsed.problems,
         )
-    stored = [(piece.name(outline.title), context.blobs.save(piece)) for piece in pieces]
+    stored = [(piece.name(outline.title), blobs.save(piece)) for piece in pieces]
     tokens = sum(count_tokens(sentence.text) for piece in pieces for sentence in piece.sentences)
     learned = {
         "title": outline.title,
         "text": text,
-        "outline": context.blobs.save(outline),
+        "outline": blobs.save(outline),
         "source_tokens": tokens,
     }
 

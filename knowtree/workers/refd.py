@@ -23,7 +23,7 @@ NODES_PER_JOB = 500
 
 def queue_search(transaction: Transaction, kb_id: int, version_id: int | None, ids: Iterable[int]) -> None:
     """Search among the nodes admitted so far. A later one will find these in its own search."""
-    up_to = bases.take_positions(transaction, kb_id, 0).start - 1
+    up_to = bases.position(transaction, kb_id)
     payloads = ({"nodes": batch, "up_to": up_to} for batch in batches(ids, NODES_PER_JOB))
     jobs.add(transaction, kb_id, version_id, Stage.REFD, payloads)
 
@@ -35,7 +35,7 @@ def refd(context: Context, job: Job) -> Commit:
         lists = nodes.builds_on(transaction, live)
         for kind in Kind:
             alike = {id: one for id, one in live.items() if one.node.kind is kind}
-            found = _nearest(context, transaction, kind, alike, up_to) if alike else {}
+            found = _nearest(context, transaction, job.kb_id, kind, alike, up_to) if alike else {}
             referred = _references(transaction, job.kb_id, alike, up_to) if kind is Kind.CARD else {}
             for id in alike:
                 lists[id] |= {*found[id], *referred.get(id, ())}
@@ -54,10 +54,10 @@ def refd(context: Context, job: Job) -> Commit:
 
 
 def _nearest(
-    context: Context, transaction: Transaction, kind: Kind, live: Mapping[int, Live], up_to: int
+    context: Context, transaction: Transaction, kb_id: int, kind: Kind, live: Mapping[int, Live], up_to: int
 ) -> dict[int, list[int]]:
     queries = np.stack([one.vector for one in live.values()])
-    hits = context.index.nearest(transaction, context.base.id, kind, queries, NEAREST + 1, up_to)
+    hits = context.index.nearest(transaction, kb_id, kind, queries, NEAREST + 1, up_to)
     return {
         id: [other for other, cosine in row if other != id and cosine >= MIN_COSINE][:NEAREST]
         for id, row in zip(live, hits, strict=True)

@@ -106,4 +106,8 @@ def test_light_commands_import_no_model_library(arguments):
         "rjieba",
         "wordfreq",
         "httpx",
+        "celery",
+        "boto3",
+        "psycopg",
+        "fastapi",
     }

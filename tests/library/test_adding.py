@@ -2,15 +2,16 @@
 
 import json
 import os
-import shutil
 
 import pytest
 
 from knowtree import KnowledgeBase
 from knowtree.documents import formats
-from knowtree.library import sources
 from knowtree.shared.errors import NotFound, UsageError
 from tests.samples import article, deck
+from tests.stores import on_both_databases_and_over_http
+
+pytestmark = [on_both_databases_and_over_http, pytest.mark.usefixtures("store")]
 
 
 def names(kb):
@@ -69,21 +70,10 @@ def test_a_namesake_from_elsewhere_is_kept_beside_it(kb, write):
     assert names(kb) == {"README.md": 1, "README (2).md": 2}
 
 
-def test_a_name_is_the_same_under_a_locale_that_cannot_decode_it():
-    assert sources._printable("酸".encode().decode("ascii", "surrogateescape") + ".md") == "酸.md"
-
-
 def test_a_copy_is_recognised_and_cannot_later_replace_the_original(kb, write):
     kb.add(write("x/a.md", article(1)))
     assert actions(kb.add(write("y/a.md", article(1)))) == [("unchanged", "a.md")]
     assert actions(kb.add(write("y/a.md", article(2)))) == [("added", "a (2).md")]
-
-
-def test_a_moved_file_stays_the_same_document(kb, write, tmp_path):
-    kb.add(write("x/a.md", article(1)))
-    shutil.move(tmp_path / "x", tmp_path / "y")
-    kb.add(tmp_path / "y/a.md")
-    assert actions(kb.add(write("y/a.md", article(2)))) == [("updated", "a.md")]
 
 
 def test_each_line_of_a_collection_is_a_document(kb, write):
@@ -211,19 +201,3 @@ def test_knowledge_bases_do_not_see_each_other(kb, write):
     with KnowledgeBase("other") as other:
         assert (other.tree().cards, other.usage().model_calls) == ((), 0)
         assert other.add(write("b.md", article(1))).changes[0].document.merged == 0
-
-
-def test_naming_a_model_redoes_built_in_cards_but_not_the_reverse(server, quick_embedder, write):
-    path = write("a.md", "The loaf is baked at 230 °C in the oven.")
-    with KnowledgeBase(model_url=None, model=None) as builtin, KnowledgeBase() as chat:
-        builtin.add(path)
-        assert actions(chat.add(path)) == [("updated", "a.md")]
-        assert actions(builtin.add(path)) == [("unchanged", "a.md")]
-        assert [card.question[:12] for card in chat.tree().cards] == ["What is said"]
-
-
-def test_another_embedder_is_refused_before_anything_is_stored(kb, write):
-    kb.add(write("a.md", article(1, sections=1)))
-    with KnowledgeBase(embedder="another") as changed, pytest.raises(UsageError, match="was embedded with"):
-        changed.add(write("b.md", article(2)))
-    assert names(kb) == {"a.md": 1}

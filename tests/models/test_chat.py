@@ -12,10 +12,10 @@ from knowtree.shared.types import Candidate, Node, Relation
 A, B, C = Node("Who?", "Ann"), Node("Who is it?", "Ann"), Node("Where?", "Home")
 
 
-def complete(words=1, **settings):
+def complete(words=1, salt=None, **settings):
     client = ChatClient(Settings(**settings))
     try:
-        return client.complete("simulated", judging.pair_request(A, Node("word " * words, "x")), 0)
+        return client.complete("simulated", judging.pair_request(A, Node("word " * words, "x")), 0, salt)
     finally:
         client.close()
 
@@ -43,6 +43,25 @@ def test_a_field_that_the_server_refuses_is_left_out(field, server):
         (400, {}, f"Unsupported parameter: {field}") if field in exchange.body else None
     )
     assert "relation" in complete().text
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        'Invalid JSON payload received. Unknown name \\"cache_salt\\"',
+        "Unrecognized request argument supplied: cache_salt",
+    ],
+)
+def test_a_server_that_knows_no_salt_gets_none(refusal, server):
+    server.fault = lambda exchange: (400, {}, refusal) if "cache_salt" in exchange.body else None
+    assert "relation" in complete(salt="ab").text
+
+
+def test_an_error_that_merely_echoes_the_salt_does_not_remove_it(server):
+    server.fault = lambda exchange: (400, {}, "Unsupported role. Input: {'model': 'm', 'cache_salt': 'ab'}")
+    with pytest.raises(ModelError):
+        complete(salt="ab")
+    assert [exchange.body["cache_salt"] for exchange in server.exchanges] == ["ab"]
 
 
 @pytest.mark.parametrize(

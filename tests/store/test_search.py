@@ -4,17 +4,19 @@ import pytest
 from sqlalchemy import update
 
 from knowtree.shared.types import Kind, Node
-from knowtree.store import bases, nodes, postings, tables, view
-from knowtree.store.database import Database
+from knowtree.store import bases, nodes, postings, tables, tenants, view
 from knowtree.store.postings import PER_TERM, Posting
 from knowtree.store.vectors import VectorIndex
+from tests.stores import on_both_databases
+
+pytestmark = on_both_databases
 
 
 @pytest.fixture
-def transaction(tmp_path):
+def transaction(database):
     """A hundred cards, in the order of their ids, along an arc."""
-    with Database(tmp_path / "a.db").write() as transaction:
-        bases.create(transaction, "tenant", "kb")
+    with database.write() as transaction:
+        bases.create(transaction, tenants.create_local(transaction), "kb")
         nodes.add(
             transaction,
             1,

@@ -9,7 +9,6 @@ from sqlalchemy import select, update
 
 from knowtree import KnowledgeBase
 from knowtree.knowledge.clusters import choose_leaders
-from knowtree.library import intake, sources
 from knowtree.models.lineup import Models
 from knowtree.shared.errors import ModelError
 from knowtree.shared.reports import Stage
@@ -17,6 +16,7 @@ from knowtree.shared.types import Node, Relation, pair
 from knowtree.store import jobs, snapshot, tables
 from knowtree.workers.execute import HANDLERS, complete, run_next, set_back, sweep
 from tests.samples import deck
+from tests.stores import on_both_databases
 
 SUBJECTS = ["red valve", "blue pump", "green tank", "black filter", "white cable", "grey sensor"]
 WORDINGS = [
@@ -52,8 +52,9 @@ class World:
     write: object
 
     def __post_init__(self):
-        self.context = self.kb._context
+        self.context = self.kb._backend.context
         self.wanted = {}  # name -> the cards of its newest version
+        self.versions = {}
         self.unfinished = []  # attempts that have done their work, and not yet stored it
 
     def upload(self):
@@ -63,19 +64,29 @@ class World:
             (self.chance.choice(WORDINGS).format(s) + "?", f"by the {s} door", self.chance.choice("AB"))
             for s in subjects
         ]
-        intake.submit(self.context, sources.deck_at(self.write("deck.jsonl", deck(*cards)), name))
+        report = self.kb.import_cards(self.write("deck.jsonl", deck(*cards)), name, wait=False)
         self.wanted[name] = {Node(question, answer).key for question, answer, _ in cards}
+        self.versions[name, report.changes[0].document.version] = self.wanted[name]
+
+    def cancel(self):
+        if self.wanted:
+            name = self.chance.choice(sorted(self.wanted))
+            shown = next(d.shown_version for d in self.kb.status().documents if d.name == name)
+            self.kb.cancel(name)
+            del self.wanted[name]
+            if shown:
+                self.wanted[name] = self.versions[name, shown]
 
     def remove(self):
         if self.wanted:
             name = self.chance.choice(sorted(self.wanted))
-            intake.remove(self.context, name)
+            self.kb.remove(name, wait=False)
             del self.wanted[name]
 
     def start(self):
         for stage in self.chance.sample(list(Stage), len(Stage)):
             with self.context.database.write() as transaction:
-                job = jobs.claim(transaction, self.context.base.id, stage, 1000)
+                job = jobs.claim(transaction, self.kb._backend.base.id, stage, 1000)
             if job:
                 return self.unfinished.append((job, HANDLERS[stage](self.context, job)))
         return None
@@ -106,12 +117,12 @@ class World:
 
     def retry(self):
         with self.context.database.write() as transaction:
-            jobs.retry(transaction, self.context.base.id)
+            jobs.retry(transaction, self.kb._backend.base.id)
 
     def lose_workers(self):
         with self.context.database.write() as transaction:
             transaction.execute(update(tables.job).values(due_at=0))
-        sweep(self.context, [])
+        sweep(self.context)
 
     def drain(self):
         self.lose_workers()
@@ -122,16 +133,17 @@ class World:
             assert not complete(self.context, *attempt)
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_nothing_is_lost_or_doubled_whatever_happens(seed, monkeypatch, quick_embedder, write):
+@on_both_databases
+@pytest.mark.parametrize("seed", range(25))
+def test_nothing_is_lost_or_doubled_whatever_happens(seed, store, monkeypatch, quick_embedder, write):
     monkeypatch.setattr(Models, "judge", lambda *_: FickleJudge())
     monkeypatch.setattr("knowtree.documents.records.CARDS_PER_CHUNK", 3)
     monkeypatch.setattr("knowtree.workers.judge.PAIRS_PER_JOB", 8)
     with KnowledgeBase(retry_delay=0) as kb:
-        world = World(kb, random.Random(seed), write)
+        world = World(kb, random.Random(f"{store}{seed}"), write)
         steps = {
             world.upload: 4, world.remove: 1, world.start: 45, world.finish: 55, world.retry: 1,
-            world.crash_while_storing: 3, world.fail_for_good: 2, world.lose_workers: 1,
+            world.crash_while_storing: 3, world.fail_for_good: 2, world.lose_workers: 1, world.cancel: 1,
         }  # fmt: skip
         for number, step in enumerate(world.chance.choices(list(steps), list(steps.values()), k=300)):
             step()
@@ -159,7 +171,7 @@ def assert_invariants(world):
         assert credited == [ids for ids, _ in clusters if ids & world.wanted[document.name]]
 
     with world.context.database.read() as transaction:
-        view = snapshot.read(transaction, world.context.base.id)
+        view = snapshot.read(transaction, world.kb._backend.base.id)
         listed = transaction.execute(select(tables.candidate)).all()
     leaders = {id: shown.leader for id, shown in view.nodes.items()}
     assert all(

@@ -3,11 +3,13 @@
 import pytest
 from sqlalchemy import select, update
 
-from knowtree.library import intake, sources
 from knowtree.shared.reports import Stage
-from knowtree.store import jobs, tables
+from knowtree.store import jobs, tables, turns
 from knowtree.workers.execute import HANDLERS, complete, run_next, sweep
 from tests.samples import deck
+from tests.stores import on_both_databases
+
+pytestmark = on_both_databases
 
 ASK = "Where in the old north pump house of the works does the big red valve stand"
 TWIN, CARD = (f"{ASK} exactly?", "Door"), (f"{ASK}?", "Door")
@@ -24,13 +26,13 @@ def crowded(kb, write, monkeypatch):
     )
     kb.import_cards(write("twin.jsonl", deck(TWIN)))
     kb.import_cards(write("crowd.jsonl", deck(*CROWD)))
-    intake.submit(kb._context, sources.deck_at(write("card.jsonl", deck(CARD)), None))
+    kb.import_cards(write("card.jsonl", deck(CARD)), wait=False)
     return kb
 
 
 def claim(context, stage):
     with context.database.write() as transaction:
-        return jobs.claim(transaction, context.base.id, stage, 1000)
+        return turns.claim(transaction, stage, 1000, spends=False)
 
 
 def merged(kb):
@@ -49,37 +51,37 @@ def test_a_card_whose_candidates_are_removed_looks_again(crowded):
 
 
 def test_a_search_that_a_removal_overtakes_is_made_again(crowded):
-    context = crowded._context
+    context = crowded._backend.context
     for stage in (Stage.PARSE, Stage.EXTRACT, Stage.EMBED, Stage.MERGE):
         assert run_next(context, stage)
     job = claim(context, Stage.REFD)
     commit = HANDLERS[Stage.REFD](context, job)
-    intake.remove(context, "crowd.jsonl")
+    crowded.remove("crowd.jsonl", wait=False)
     assert complete(context, job, commit)
     crowded.retry()
     assert merged(crowded) == [(TWIN[0], [CARD[0]])]
 
 
 def test_a_removal_does_not_retire_a_card_that_an_unfinished_upload_has(kb, write):
-    context = kb._context
+    context = kb._backend.context
     kb.import_cards(write("old.jsonl", deck(CARD)))
-    intake.submit(context, sources.deck_at(write("new.jsonl", deck(CARD)), None))
+    kb.import_cards(write("new.jsonl", deck(CARD)), wait=False)
     for stage in (Stage.PARSE, Stage.EXTRACT, Stage.EMBED):
         assert run_next(context, stage)
-    intake.remove(context, "old.jsonl")
+    kb.remove("old.jsonl", wait=False)
     with context.database.read() as transaction:
         card = transaction.execute(select(tables.node).where(tables.node.c.kind == "card")).one()
     assert (card.position is not None, card.rank) == (True, None)
 
 
 def test_a_file_that_keeps_killing_its_worker_fails_alone(kb, write):
-    context = kb._context
-    intake.submit(context, sources.deck_at(write("poison.jsonl", deck(CARD)), None))
+    context = kb._backend.context
+    kb.import_cards(write("poison.jsonl", deck(CARD)), wait=False)
     for _ in range(jobs.MAX_ATTEMPTS):
         assert claim(context, Stage.PARSE)
         with context.database.write() as transaction:
             transaction.execute(update(tables.job).values(due_at=0))
-        sweep(context, [])
+        sweep(context)
     assert kb.import_cards(write("good.jsonl", deck(TWIN))).ok
     poison = kb.status().documents[0]
-    assert (poison.status, poison.failures[0].error) == ("failed", "its worker died")
+    assert (poison.status, poison.failures[0].error) == ("failed", jobs.DIED)

@@ -1,0 +1,108 @@
+"""The whole fleet on this machine: python -m infra.fleet start|stop"""
+
+import os
+import shutil
+import signal
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from infra.daemon import Daemon, Failed
+from infra.programs import Missing
+from infra.services import HOST, Services, answers
+
+# Short jobs never wait behind a model, and only two processes load one.
+WORKERS = {"parse refd merge": 2, "embed": 1, "extract judge": 1}
+_SERVICES = ("prometheus", "redis", "s3", "postgres")
+_PASSED_ON = "KNOWTREE_MODEL_URL KNOWTREE_MODEL KNOWTREE_EXTRACT_MODEL KNOWTREE_JUDGE_MODEL".split()
+
+
+@dataclass
+class Fleet:
+    """Knowtree's own processes."""
+
+    folder: Path
+    settings: Mapping[str, str]
+    module: str = "knowtree"
+
+    def api(self, port: int, name: str = "api") -> Daemon:
+        command = [sys.executable, "-m", self.module, "serve", "--port", port]
+        return Daemon(name, self.folder, command, answers(f"http://{HOST}:{port}/readyz"), self.settings)
+
+    def worker(self, queues: str, processes: int, name: str = "", more: Sequence[object] = ()) -> Daemon:
+        command = [
+            sys.executable,
+            "-m",
+            self.module,
+            "worker",
+            *queues.split(),
+            "--processes",
+            processes,
+            *more,
+        ]
+
+        def is_ready(daemon: Daemon) -> bool:
+            ready = "".join(line for line in daemon.log.read_text().splitlines() if '"ready"' in line)
+            return all(f'"{queue}"' in ready for queue in queues.split() if queue != "sweep")
+
+        return Daemon(
+            name or f"worker-{queues.replace(' ', '-')}", self.folder, command, is_ready, self.settings
+        )
+
+
+def start(folder: Path) -> dict[str, str]:
+    """Start whatever is not running, and return the fleet's settings."""
+    services = Services(folder)
+    counts = services.folder / "metrics"  # every process counts here, and the API shows the sum
+    settings = {
+        "KNOWTREE_URL": services.url("api"),
+        **services.settings,
+        **{name: os.environ[name] for name in _PASSED_ON if os.environ.get(name)},
+        "PROMETHEUS_URL": services.url("prometheus"),
+        "PROMETHEUS_MULTIPROC_DIR": str(counts),
+    }
+    fleet = Fleet(services.folder, {**settings, "AWS_SESSION_TOKEN": ""})
+    own = [
+        fleet.api(services.ports["api"]),
+        *(fleet.worker(queues, count) for queues, count in WORKERS.items()),
+    ]
+    if not any(daemon.process for daemon in own):
+        shutil.rmtree(counts, ignore_errors=True)
+        counts.mkdir()
+        (folder / "env").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
+    prometheus = services.prometheus([f"{HOST}:{services.ports['api']}"])
+    for group in ([services.redis, services.postgres, services.s3, prometheus], own):
+        for daemon in [daemon.start() for daemon in group]:
+            daemon.wait()
+    return settings
+
+
+def stop(folder: Path) -> None:
+    """Knowtree's processes first, so that they can finish their jobs. The data stays."""
+    own = sorted(record.stem for record in folder.glob("*.pid") if record.stem not in _SERVICES)
+    for name in (*own, *_SERVICES):
+        # On SIGTERM PostgreSQL waits for its last client, which may be anyone's.
+        Daemon(name, folder).stop(signal.SIGINT if name == "postgres" else signal.SIGTERM)
+
+
+def main(action: str, folder: Path) -> None:
+    if action == "stop":
+        stop(folder)
+        return
+    try:
+        settings = start(folder)
+    except (Missing, Failed) as error:
+        stop(folder)
+        sys.exit(str(error))
+    print(f"The API is at {settings['KNOWTREE_URL']}, and Prometheus at {settings['PROMETHEUS_URL']}.")
+    print(f"Logs are in {folder}. To use it:\n")
+    print(f"  set -a; . {folder / 'env'}; set +a")
+    print("  export KNOWTREE_API_KEY=$(.venv/bin/knowtree tenant create acme)")
+    print("  .venv/bin/knowtree add examples")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] not in (["start"], ["stop"]):
+        sys.exit(__doc__)
+    main(sys.argv[1], Path(".fleet"))

@@ -1,0 +1,1 @@
+"""The HTTP service: requests in, JSON out. The library does the work."""

@@ -1,0 +1,8 @@
+"""Options that many commands take."""
+
+from typing import Annotated
+
+import typer
+
+Kb = Annotated[str, typer.Option("--kb", metavar="NAME", help="The knowledge base; made on first use.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, to stdout.")]

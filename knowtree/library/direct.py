@@ -1,0 +1,153 @@
+"""A knowledge base in a store that this process has open."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from knowtree.knowledge import tree
+from knowtree.library import check, intake
+from knowtree.library.sources import Upload
+from knowtree.shared.errors import NotFound, QuotaSpent, Unavailable, UsageError
+from knowtree.shared.reports import (
+    Accepted,
+    Activity,
+    DocumentStatus,
+    DocumentUsage,
+    OnProgress,
+    Page,
+    Receipt,
+    Refusal,
+    Summary,
+    Usage,
+)
+from knowtree.shared.settings import Settings
+from knowtree.shared.tree import State, Tree
+from knowtree.store import backlog, bases, documents, snapshot, status, tenants, usage
+from knowtree.store.bases import Base
+from knowtree.store.jobs import WAITING
+from knowtree.study import exports
+from knowtree.workers.context import Context
+from knowtree.workers.local import LocalRunner
+
+
+@dataclass(frozen=True)
+class Direct:
+    context: Context
+    base: Base
+    wake: Callable[[], None] = lambda: None
+    """Tells a server's workers that there are new jobs."""
+
+    @classmethod
+    def local(cls, settings: Settings, name: str) -> Self:
+        """A laptop's, made on first use."""
+        if settings.is_fleet:
+            raise UsageError("a fleet has no default tenant: set KNOWTREE_URL and KNOWTREE_API_KEY")
+        context = Context(settings)
+        context.storage.prepare()
+        with context.database.read() as transaction:
+            owner = tenants.find(transaction, tenants.LOCAL)
+            base = bases.find(transaction, owner, name) if owner else None
+        if base is None:
+            with context.database.write() as transaction:
+                base = bases.create(transaction, tenants.create_local(transaction), name)
+        return cls(context, base)
+
+    def close(self) -> None:
+        self.context.close()
+
+    def prepare(self) -> None:
+        self.context.chat_models()
+        with self.context.database.read() as transaction:
+            bases.require_embedder(transaction, self.base.id, self.context.models.embedder.name)
+
+    def require_tokens(self) -> None:
+        with self.context.database.read() as transaction:
+            tenants.require_tokens(transaction, self.base.tenant_id)
+
+    def submit(self, upload: Upload) -> Accepted:
+        return self.submit_all([upload])
+
+    def submit_all(self, found: Sequence[Upload | Refusal]) -> Accepted:
+        uploads = (one for one in found if isinstance(one, Upload))
+        receipts = [intake.submit(self.context, self.base, upload) for upload in uploads]
+        return self._accepted(receipts, [one for one in found if isinstance(one, Refusal)])
+
+    def remove(self, document: str) -> Accepted:
+        return self._accepted([intake.remove(self.context, self.base, document)])
+
+    def cancel(self, document: str | None) -> Accepted:
+        return self._accepted(intake.cancel(self.context, self.base, document))
+
+    def retry(self) -> Accepted:
+        return self._accepted(intake.retry(self.context, self.base))
+
+    def wait(self, ids: Collection[str], on_progress: OnProgress | None) -> str | None:
+        """Do the work here, all of it."""
+        try:
+            LocalRunner(self.context, self.base.id, on_progress).drain()
+        except Unavailable as error:
+            return str(error)
+        return None
+
+    def activity(self, ids: Collection[str] | None) -> Activity:
+        """None asks about every document."""
+        with self.context.database.read() as transaction:
+            left, stopped = backlog.left(transaction, self.base.id, ids), None
+            if any((stage, WAITING) in left for stage in self.context.chat_models()):
+                try:
+                    tenants.require_tokens(transaction, self.base.tenant_id)
+                except QuotaSpent as error:
+                    stopped = str(error)
+            jobs = backlog.by_stage(transaction, self.base.id)
+            return Activity(jobs, backlog.notes(transaction, self.base.id), not left, stopped)
+
+    def summary(self) -> Summary:
+        with self.context.database.read() as transaction:
+            return Summary(
+                self.base.name,
+                status.document_count(transaction, self.base.id),
+                status.card_count(transaction, self.base.id),
+                backlog.by_stage(transaction, self.base.id),
+                status.upkeep_failures(transaction, self.base.id),
+            )
+
+    def documents(self, after: str | None, limit: int, state: State | None = None) -> Page[DocumentStatus]:
+        with self.context.database.read() as transaction:
+            last = documents.by_key(transaction, self.base.id, after) if after else None
+            if after and last is None:
+                raise NotFound(f"no document has the id {after}")
+            found = status.listed(transaction, self.base.id, last.id if last else 0, limit + 1, state)
+        return Page.of(found, limit, lambda document: document.id)
+
+    def document(self, reference: str) -> DocumentStatus:
+        with self.context.database.read() as transaction:
+            key = documents.resolve(transaction, self.base.id, reference).key
+            return status.documents(transaction, self.base.id, [key])[0]
+
+    def statuses(self, ids: Collection[str]) -> list[DocumentStatus]:
+        with self.context.database.read() as transaction:
+            return status.documents(transaction, self.base.id, ids)
+
+    def usage(self) -> Usage:
+        with self.context.database.read() as transaction:
+            return usage.of_base(transaction, self.base.id)
+
+    def usage_by_document(self, after: str | None, limit: int) -> Page[DocumentUsage]:
+        with self.context.database.read() as transaction:
+            found = usage.of_documents(transaction, self.base.id, after or "", limit + 1)
+        return Page.of(found, limit, lambda document: document.id)
+
+    def check(self) -> list[str]:
+        return check.faults(self.context, self.base)
+
+    def tree(self) -> Tree:
+        with self.context.database.read() as transaction:
+            view = snapshot.read(transaction, self.base.id)
+        return tree.build(view)
+
+    def export(self, format: str) -> str:
+        return exports.render(self.tree(), format, self.base.name)
+
+    def _accepted(self, receipts: Sequence[Receipt], refused: Sequence[Refusal] = ()) -> Accepted:
+        self.wake()
+        return Accepted(tuple(receipts), tuple(refused))

@@ -1,0 +1,53 @@
+"""Start the vLLM pool: one base model, and a LoRA adapter for each role."""
+
+import json
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NoReturn
+
+from knowtree.shared.errors import UsageError
+from knowtree.shared.settings import Settings
+
+BASE = "base"  # the name under which the model is served without an adapter
+CONTEXT = 20_480
+_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)  # vLLM takes no others
+
+
+def start(
+    settings: Settings, base: str, adapters: Mapping[str, Path], extra: Sequence[str], python: Path | None
+) -> NoReturn:
+    """vLLM takes the place of this process."""
+    if python is None and find_spec("vllm") is None:
+        raise UsageError("vLLM is not installed: `pip install '.[vllm]'` in a clone, or give --python")
+    environment = {"VLLM_NO_USAGE_STATS": "1", "HF_HUB_DISABLE_TELEMETRY": "1", **os.environ}
+    if settings.model_key:
+        environment["VLLM_API_KEY"] = settings.model_key.get_secret_value()
+    program = str(python or sys.executable)
+    try:
+        os.execve(program, [program, *arguments(base, adapters), *extra], environment)
+    except OSError as error:
+        raise UsageError(f"cannot run {program}: {error.strerror}") from error
+
+
+def arguments(base: str, adapters: Mapping[str, Path]) -> list[str]:
+    found = ["-m", "vllm.entrypoints.openai.api_server", "--model", base, "--served-model-name", BASE]
+    found += ["--max-model-len", str(CONTEXT), "--generation-config", "vllm"]
+    found += ["--enable-prefix-caching", "--enable-prompt-tokens-details"]
+    if adapters:
+        # By default a batch holds one adapter, and the two roles would take turns.
+        found += ["--enable-lora", "--max-loras", str(len(adapters))]
+        found += ["--max-lora-rank", str(max(map(_rank, adapters.values())))]
+        found += ["--lora-modules", *(f"{name}={folder.absolute()}" for name, folder in adapters.items())]
+    return found
+
+
+def _rank(folder: Path) -> int:
+    try:
+        config = json.loads((folder / "adapter_config.json").read_bytes())
+        needed = max([config["r"], *(config.get("rank_pattern") or {}).values()])
+        return min(rank for rank in _RANKS if rank >= needed)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise UsageError(f"{folder} holds no LoRA adapter that vLLM can load ({error})") from error

@@ -1,0 +1,49 @@
+"""The laptop's blob storage."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+from uuid import uuid4
+
+from knowtree.shared.errors import StoreError
+from knowtree.store.blobs import checksum
+
+
+@dataclass(frozen=True)
+class Folder:
+    root: Path
+
+    def write(self, key: str, content: IO[bytes]) -> None:
+        path = self.root / key
+        partial = path.with_suffix(f".{uuid4().hex}.part")
+        try:
+            if _holds(path, content):
+                return
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with partial.open("wb") as file:
+                shutil.copyfileobj(content, file)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        except OSError as error:
+            raise StoreError(f"cannot write to {self.root}: {error.strerror}") from error
+
+    def read(self, key: str) -> bytes | None:
+        try:
+            return (self.root / key).read_bytes()
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise StoreError(f"blob {key} cannot be read: {error.strerror}") from error
+
+    def prepare(self) -> None:
+        """Its folders are made as they are needed."""
+
+
+def _holds(path: Path, content: IO[bytes]) -> bool:
+    if not path.exists():
+        return False
+    with path.open("rb") as file:
+        return checksum(file, "sha256") == checksum(content, "sha256")

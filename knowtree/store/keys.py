@@ -1,0 +1,70 @@
+"""API keys. A secret is 256 random bits, so its plain SHA-256 gives nothing away."""
+
+import secrets
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from sqlalchemy import ColumnElement, insert, select, update
+
+from knowtree.shared.errors import BadKey, NotFound
+from knowtree.shared.tenancy import Grant, Key, KeyRole, NewKey
+from knowtree.shared.text import digest
+from knowtree.store.database import Transaction
+from knowtree.store.tables import api_key, tenant
+
+
+def create(
+    transaction: Transaction, tenant_id: int, role: KeyRole, kbs: Sequence[str] | None, label: str
+) -> NewKey:
+    id = secrets.token_hex(8)
+    secret = f"kt_{id}_{secrets.token_hex(32)}"
+    values = {"key": id, "digest": digest(secret), "role": role, "kbs": kbs, "label": label}
+    transaction.execute(insert(api_key).values(tenant_id=tenant_id, created_at=time.time(), **values))
+    return NewKey(**vars(_get(transaction, tenant_id, id)), api_key=secret)
+
+
+def grant(transaction: Transaction, secret: str) -> Grant:
+    query = select(api_key, tenant.c.requests_per_minute).join(tenant)
+    row = transaction.execute(query.where(api_key.c.digest == digest(secret), ~api_key.c.revoked)).first()
+    if row is None:
+        raise BadKey("the API key is unknown or has been revoked")
+    return Grant(row.tenant_id, KeyRole(row.role), _names(row.kbs), row.requests_per_minute)
+
+
+def revoke(transaction: Transaction, tenant_id: int, id: str) -> Key:
+    statement = update(api_key).where(api_key.c.tenant_id == tenant_id, api_key.c.key == id)
+    transaction.execute(statement.values(revoked=True))
+    return _get(transaction, tenant_id, id)
+
+
+def listed(transaction: Transaction, tenant_id: int, after: str = "", limit: int | None = None) -> list[Key]:
+    return _keys(transaction, tenant_id, api_key.c.key > after, limit)
+
+
+def exist(transaction: Transaction) -> bool:
+    """Whether any tenant has ever had one."""
+    return transaction.scalar(select(api_key.c.id).limit(1)) is not None
+
+
+def _get(transaction: Transaction, tenant_id: int, id: str) -> Key:
+    for key in _keys(transaction, tenant_id, api_key.c.key == id, 1):
+        return key
+    raise NotFound(f"no key has the id {id}")
+
+
+def _keys(
+    transaction: Transaction, tenant_id: int, which: ColumnElement[bool], limit: int | None
+) -> list[Key]:
+    query = select(api_key).where(api_key.c.tenant_id == tenant_id, which).order_by(api_key.c.key)
+    return [
+        Key(
+            row.key, row.label, KeyRole(row.role), _names(row.kbs),
+            datetime.fromtimestamp(int(row.created_at), UTC), row.revoked,
+        )
+        for row in transaction.execute(query.limit(limit))
+    ]  # fmt: skip
+
+
+def _names(kbs: Sequence[str] | None) -> tuple[str, ...] | None:
+    return None if kbs is None else tuple(kbs)

@@ -1,0 +1,69 @@
+"""The laptop's database: one SQLite file."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from threading import Lock
+
+from filelock import FileLock
+from sqlalchemy import URL, create_engine, event, text
+from sqlalchemy.exc import DatabaseError, IntegrityError
+
+from knowtree.shared.errors import StoreError
+from knowtree.store.database import Database, Transaction
+
+
+class Sqlite(Database):
+    def __init__(self, path: Path) -> None:
+        self.name = str(path)
+        # One writer at a time, by a lock of our own: SQLite's wait is unfair and gives up, and before
+        # 3.51.3 a write beside another process's checkpoint can corrupt the log.
+        self._threads, self._processes = Lock(), FileLock(path.with_suffix(".lock"), thread_local=False)
+        self._engine = create_engine(
+            URL.create("sqlite", database=str(path)), max_overflow=-1, connect_args={"timeout": 60}
+        )
+        event.listen(self._engine, "connect", _configure)
+        if not (path.exists() and self._is_current()):
+            with self.write() as transaction:
+                self._migrate(transaction)
+
+    def close(self) -> None:
+        with self._only_writer():  # the last connection to close makes a checkpoint
+            self._engine.dispose()
+
+    def read(self) -> AbstractContextManager[Transaction]:
+        return self._transaction("BEGIN")
+
+    def faults(self) -> list[str]:
+        with self.read() as transaction:
+            damage = [row for row in transaction.scalars(text("PRAGMA quick_check")) if row != "ok"]
+            orphans = transaction.execute(text("PRAGMA foreign_key_check"))
+            return damage + [f"a row of {row[0]} points at a missing {row[2]}" for row in orphans]
+
+    @contextmanager
+    def _write(self) -> Iterator[Transaction]:
+        with self._only_writer(), self._transaction("BEGIN IMMEDIATE") as transaction:
+            yield transaction
+
+    @contextmanager
+    def _only_writer(self) -> Iterator[None]:
+        with self._threads, self._processes.acquire(poll_interval=0.005):
+            yield
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Transaction]:
+        try:
+            with self._engine.begin() as transaction:
+                transaction.exec_driver_sql(begin)
+                yield transaction
+        except IntegrityError:
+            raise
+        except DatabaseError as error:
+            raise StoreError(f"the database {self.name} cannot be used: {error.orig}") from error
+
+
+def _configure(connection: sqlite3.Connection, _: object) -> None:
+    connection.isolation_level = None  # transactions begin when we say so
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")

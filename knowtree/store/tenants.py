@@ -1,0 +1,90 @@
+"""Tenants, their caps, and the tokens that they have spent this month."""
+
+import secrets
+from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from sqlalchemy import ColumnElement, case, or_, select, update
+
+from knowtree.shared.errors import NotFound, QuotaSpent, UsageError
+from knowtree.shared.tenancy import Caps, Tenant
+from knowtree.store.database import Transaction, insert_new, upsert
+from knowtree.store.tables import tenant
+
+LOCAL = "local"  # the owner of a laptop's data
+
+
+def create(transaction: Transaction, name: str, caps: Caps) -> int:
+    statement = upsert(transaction, tenant).values(name=name, salt=secrets.token_hex(32), **asdict(caps))
+    made: int | None = transaction.scalar(statement.on_conflict_do_nothing().returning(tenant.c.id))
+    if made is None:
+        raise UsageError(f"there is already a tenant called {name}")
+    return made
+
+
+def create_local(transaction: Transaction) -> int:
+    insert_new(transaction, tenant, [{"name": LOCAL}])
+    return resolve(transaction, LOCAL)
+
+
+def find(transaction: Transaction, name: str) -> int | None:
+    found: int | None = transaction.scalar(select(tenant.c.id).where(tenant.c.name == name))
+    return found
+
+
+def resolve(transaction: Transaction, name: str) -> int:
+    if (found := find(transaction, name)) is None:
+        raise NotFound(f"no tenant is called {name}; `knowtree tenant list` lists them")
+    return found
+
+
+def get(transaction: Transaction, tenant_id: int) -> Tenant:
+    return listed(transaction, tenant.c.id == tenant_id)[0]
+
+
+def listed(transaction: Transaction, *conditions: ColumnElement[bool]) -> list[Tenant]:
+    caps = tenant.c["concurrency", "requests_per_minute", "monthly_tokens"]
+    query = select(tenant.c.name, _spent(), *caps).where(*conditions).order_by(tenant.c.name)
+    return [Tenant(name, Caps(*caps), spent) for name, spent, *caps in transaction.execute(query)]
+
+
+def set_caps(transaction: Transaction, tenant_id: int, caps: Caps) -> None:
+    transaction.execute(update(tenant).where(tenant.c.id == tenant_id).values(asdict(caps)))
+
+
+def salt(transaction: Transaction, tenant_id: int) -> str | None:
+    found: str | None = transaction.scalar(select(tenant.c.salt).where(tenant.c.id == tenant_id))
+    return found
+
+
+def spend(transaction: Transaction, tenant_id: int, tokens: int) -> None:
+    statement = update(tenant).where(tenant.c.id == tenant_id)
+    transaction.execute(statement.values(tokens=_spent() + tokens, month=_month()))
+
+
+def has_tokens() -> ColumnElement[bool]:
+    return or_(tenant.c.monthly_tokens.is_(None), _spent() < tenant.c.monthly_tokens)
+
+
+def require_tokens(transaction: Transaction, tenant_id: int) -> None:
+    for spent in listed(transaction, tenant.c.id == tenant_id, ~has_tokens()):
+        now = _now()
+        renewal = (now.replace(day=1) + timedelta(32)).replace(day=1, hour=0, minute=0, second=0)
+        raise QuotaSpent(
+            f"the monthly quota of {spent.caps.monthly_tokens:,} tokens is spent;"
+            f" it starts afresh on {renewal:%Y-%m-%d}, or an operator can raise it",
+            (renewal - now).total_seconds(),
+        )
+
+
+def _spent() -> ColumnElement[Any]:
+    return case((tenant.c.month == _month(), tenant.c.tokens), else_=0)
+
+
+def _month() -> str:
+    return f"{_now():%Y-%m}"
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)

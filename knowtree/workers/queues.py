@@ -1,0 +1,83 @@
+"""The Celery app, with a task and a queue for each stage.
+
+A message says only "look for a job", so one that is lost or repeated costs nothing but time. A queue
+needs only one: the worker that takes it and finds a job sends the next, until no worker or no job is left.
+"""
+
+import logging
+from collections.abc import Sequence
+
+from celery import Celery
+from kombu.exceptions import OperationalError
+from redis import Redis, RedisError
+
+from knowtree.shared.errors import Unavailable, UsageError
+from knowtree.shared.reports import Stage
+from knowtree.store import backlog
+from knowtree.workers.context import Context
+from knowtree.workers.throttle import REDIS_TIMEOUTS
+
+log = logging.getLogger(__name__)
+
+
+def task_name(stage: Stage) -> str:
+    return f"knowtree.{stage}"
+
+
+def celery_app(redis_url: str) -> Celery:
+    app = Celery("knowtree", broker=redis_url, set_as_current=False)
+    app.conf.update(
+        task_routes={task_name(stage): {"queue": stage.value} for stage in Stage},
+        task_ignore_result=True,
+        task_publish_retry=False,  # the sweep sends it again
+        # Together these keep a busy worker from holding the message that an idle one is waiting for.
+        task_acks_late=True,
+        worker_prefetch_multiplier=1,
+        worker_cancel_long_running_tasks_on_connection_loss=False,
+        worker_enable_remote_control=False,
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        broker_transport_options={"socket_timeout": 10, "socket_connect_timeout": 2, "max_retries": 0},
+    )
+    return app
+
+
+class Queues:
+    """The sending side. Safe to share between threads."""
+
+    def __init__(self, context: Context) -> None:
+        context.settings.require_fleet()
+        assert context.settings.redis_url is not None
+        url = context.settings.redis_url.get_secret_value()
+        if not url.startswith(("redis://", "rediss://")):
+            raise UsageError("KNOWTREE_REDIS_URL: give redis://:password@host:port/0, or rediss:// for TLS")
+        self._database = context.database
+        self._redis = Redis.from_url(url, **REDIS_TIMEOUTS)
+        self._app = celery_app(url)
+        self._failing = False
+
+    def close(self) -> None:
+        self._app.close()
+        self._redis.close()
+
+    def wake(self) -> None:
+        """Call this after a commit. It never raises: the jobs are safe, and the sweep will call again."""
+        try:
+            with self._database.read() as transaction:
+                stages = backlog.stages_due(transaction)
+            self._send(stages)
+        except (RedisError, OperationalError, Unavailable) as error:
+            if not self._failing:
+                log.warning("workers cannot be woken", extra={"error": str(error)})
+            self._failing = True
+        else:
+            self._failing = False
+
+    def _send(self, stages: Sequence[Stage]) -> None:
+        lengths = self._redis.pipeline(transaction=False)
+        for stage in stages:
+            lengths.llen(stage.value)
+        # A message that is still queued will be taken after our commit, and so will find our jobs.
+        for stage, length in zip(stages, lengths.execute(), strict=True):
+            if not length:
+                self._app.send_task(task_name(stage))

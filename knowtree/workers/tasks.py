@@ -1,0 +1,122 @@
+"""One Celery worker, whose tasks each run one job."""
+
+import logging
+import socket
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, partial
+from threading import Lock, Thread
+from typing import Literal
+
+from celery import platforms, signals
+
+from knowtree.shared import logs, metrics
+from knowtree.shared.errors import KnowtreeError, Unavailable
+from knowtree.shared.reports import Stage
+from knowtree.shared.settings import Settings
+from knowtree.store import jobs
+from knowtree.store.jobs import Job
+from knowtree.workers.context import Context
+from knowtree.workers.execute import run_next
+from knowtree.workers.queues import Queues, celery_app, task_name
+
+PATIENCE = 30  # seconds that a result waits for a restarting database, before it is thrown away
+REST = 1  # seconds that a slot stays idle after it met a service that is down
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Crew:
+    """Stages that share a pool."""
+
+    stages: Sequence[Stage]
+    pool: Literal["prefork", "threads"]
+    size: int
+
+
+class Shift:
+    """The jobs that one process is running. Safe to share between threads."""
+
+    def __init__(self, settings: Settings, stages: Sequence[Stage]) -> None:
+        self._context = Context(settings, PATIENCE)
+        self._queues = Queues(self._context)
+        self._deadlines: dict[str, float] = {}
+        # A job that may be what kills workers runs beside no other such job, and so takes none down with it.
+        self._suspect = Lock()
+        Thread(target=self._keep_leases, daemon=True).start()
+        metrics.start_at_zero(self._context.chat_models())
+        if {Stage.EMBED, Stage.JUDGE}.intersection(stages) - self._context.chat_models().keys():
+            with suppress(Unavailable):  # each job will say so
+                self._context.models.embedder.embed(["Load it now, and not in the first job."])
+        log.info("ready", extra={"queues": stages})
+
+    def work(self, stage: Stage) -> None:
+        job, has_lock = None, self._suspect.acquire(blocking=False)
+
+        def claimed(found: Job) -> None:
+            nonlocal job, has_lock
+            job = found
+            self._deadlines[job.lease] = time.monotonic() + self._context.settings.job_timeout
+            if has_lock and not job.suspected:
+                has_lock = False
+                self._suspect.release()
+            self._queues.wake()
+
+        try:
+            run_next(self._context, stage, on_claim=claimed, suspects=has_lock)
+        except KnowtreeError:
+            time.sleep(REST)
+        finally:
+            if has_lock:
+                self._suspect.release()
+            if job:
+                del self._deadlines[job.lease]
+                self._queues.wake()
+
+    def _keep_leases(self) -> None:
+        lease = self._context.settings.lease
+        while True:
+            time.sleep(lease / 5)
+            if held := [name for name, end in self._deadlines.copy().items() if time.monotonic() < end]:
+                with suppress(KnowtreeError), self._context.database.write() as transaction:
+                    jobs.renew(transaction, held, lease)
+
+
+def serve(settings: Settings, crew: Crew) -> None:
+    """Work until SIGTERM, and then finish the jobs in hand. It dies with its supervisor."""
+    assert settings.redis_url is not None
+    platforms.set_pdeathsig("SIGKILL")  # type: ignore[attr-defined]
+    logs.start()
+    shift = cache(partial(Shift, settings, crew.stages))  # made after the fork: nothing open is shared
+    app = celery_app(settings.redis_url.get_secret_value())
+    app.conf.update(
+        task_time_limit=settings.job_timeout,
+        worker_proc_alive_timeout=settings.job_timeout,  # a process may first have to download its model
+        worker_pool_start_method="fork",
+    )
+
+    def register(stage: Stage) -> None:
+        @app.task(name=task_name(stage), shared=False)
+        def work() -> None:
+            shift().work(stage)
+
+    for stage in crew.stages:
+        register(stage)
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # or Celery replaces our handler
+    if crew.pool == "prefork":
+        signals.worker_process_init.connect(lambda **_: shift(), weak=False)
+    else:
+        shift()
+    app.Worker(
+        hostname=f"{'+'.join(crew.stages)}@{socket.gethostname()}",
+        queues=[stage.value for stage in crew.stages],
+        pool_cls=crew.pool,
+        concurrency=crew.size,
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()

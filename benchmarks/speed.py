@@ -61,13 +61,20 @@ def growth(scratch: Path) -> None:
 
 @contextmanager
 def served(home: Path, latency: float) -> Iterator[KnowledgeBase]:
+    with (
+        simulator_url(latency) as url,
+        KnowledgeBase(home=home, model_url=url, model="simulated", model_concurrency=32) as kb,
+    ):
+        yield kb
+
+
+@contextmanager
+def simulator_url(latency: float) -> Iterator[str]:
     """The simulator has a process of its own, so that its work is not counted as Knowtree's."""
     command = [sys.executable, "-m", "simulator", "--latency", str(latency)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            url = server.stdout.readline().split()[0].partition("=")[2]
-            with KnowledgeBase(home=home, model_url=url, model="simulated", model_concurrency=32) as kb:
-                yield kb
+            yield server.stdout.readline().split()[0].partition("=")[2]
         finally:
             server.kill()
 

@@ -75,6 +75,7 @@ def start(folder: Path) -> dict[str, str]:
     for group in ([services.redis, services.postgres, services.s3, prometheus], own):
         for daemon in [daemon.start() for daemon in group]:
             daemon.wait()
+    services.wait_for_writes()
     return settings
 
 

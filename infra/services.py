@@ -10,10 +10,12 @@ import socket
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import boto3
 import httpx
 
 from infra import programs
@@ -101,12 +103,21 @@ class Services:
         (data := self.folder / "s3").mkdir(exist_ok=True)
         command = [
             programs.find("weed"), "server", f"-dir={data}", f"-ip={HOST}", f"-ip.bind={HOST}",
-            "-master.telemetry=false", "-master.peers=none", "-master.volumeSizeLimitMB=1024", "-volume.max=200",
+            "-master.telemetry=false", "-master.volumeSizeLimitMB=1024", "-volume.max=200",
             "-volume.preStopSeconds=0", "-s3", "-s3.port.iceberg=0",
             f"-s3.config={self._write('s3.json', json.dumps({'identities': [identity]}))}",
             *(f"-{name}={self.ports[name]}" for name in _WEED_PORTS),
         ]  # fmt: skip
         return Daemon("s3", self.folder, command, answers(f"{self.url('s3.port')}/healthz"))
+
+    def wait_for_writes(self) -> None:
+        """SeaweedFS answers at once, but holds all writes after its first until it has been up for 15 s."""
+        session = boto3.Session("knowtree", self._password, region_name="us-east-1")
+        s3 = session.client("s3", endpoint_url=self.url("s3.port"))
+        with suppress(s3.exceptions.BucketAlreadyExists, s3.exceptions.BucketAlreadyOwnedByYou):
+            s3.create_bucket(Bucket="knowtree")
+        for _ in range(3):
+            s3.put_object(Bucket="knowtree", Key="ready", Body=b"ready")
 
     def prometheus(self, targets: Iterable[str], seconds: int = 5) -> Daemon:
         config = {

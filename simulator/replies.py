@@ -1,6 +1,7 @@
 """Replies derived from the prompt alone."""
 
 import json
+import random
 import re
 from zlib import crc32
 
@@ -9,10 +10,10 @@ from knowtree.shared.text import WORD, count_tokens, has_han
 CARDS_PER_1000_TOKENS = 9
 
 
-def reply_to(prompt: str, schema_fields: set[str]) -> tuple[str, str]:
+def reply_to(prompt: str, schema_fields: set[str], reword: bool = False) -> tuple[str, str]:
     """The kind of request, and the reply."""
     if '{"topics"' in prompt:
-        return "extract", json.dumps(_extraction(prompt), ensure_ascii=False)
+        return "extract", json.dumps(_extraction(prompt, reword), ensure_ascii=False)
     if "\nPairs:\n" in prompt:
         return "batch", json.dumps(_batch(prompt, schema_fields))
     a, b = re.findall(r"^[AB]: (.*)$", prompt, re.MULTILINE)[-2:]
@@ -27,7 +28,7 @@ def relation(a: str, b: str) -> str:
     return "related" if crc32("".join(sorted((a, b))).encode()) % 3 == 0 else "none"
 
 
-def _extraction(prompt: str) -> dict[str, object]:
+def _extraction(prompt: str, reword: bool) -> dict[str, object]:
     topic = re.findall(r"^Title: (.*)$", prompt, re.MULTILINE)[0]
     sentences: list[tuple[str, int, str]] = []
     for line in prompt.splitlines():
@@ -44,6 +45,8 @@ def _extraction(prompt: str) -> dict[str, object]:
     topics: dict[str, list[object]] = {}
     for (topic, number, text), before in zip(chosen, [None, *chosen], strict=False):
         words = [word for word in WORD.findall(text) if word.isalpha()][:8]
+        if reword:
+            random.shuffle(words)
         question = (
             f"关于{''.join(words)}有何说法？" if has_han(text) else f"What is said of {' '.join(words)}?"
         )

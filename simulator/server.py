@@ -54,12 +54,17 @@ class Simulator:
     def __init__(self, latency: float = 0.0, slots: int = 32, port: int = 0) -> None:
         self.latency = latency
         self.fault: Callable[[Exchange], Fault] = lambda exchange: None
+        self.health = 200
+        """The status of `GET /models`."""
+        self.reword = False
+        """Put each question's words in a new order, as a real model never quite repeats itself."""
         self.exchanges: list[Exchange] = []
         self.slots = Semaphore(slots)
         self.closing = Event()
         self._server = _Server(("127.0.0.1", port), _Handler)
         self._server.simulator = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+        self.port = self._server.server_port
+        self.url = f"http://127.0.0.1:{self.port}/v1"
 
     def __enter__(self) -> Self:
         Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
@@ -92,14 +97,14 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self) -> None:
-        self._send(200, {}, json.dumps({"data": [{"id": "simulated"}]}))
+        self._send(self.server.simulator.health, {}, json.dumps({"data": [{"id": "simulated"}]}))
 
     def do_POST(self) -> None:
         simulator = self.server.simulator
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         prompt = body["messages"][-1]["content"]
         schema = body.get("response_format", {}).get("json_schema", {}).get("schema", {})
-        kind, reply = reply_to(prompt, set(schema.get("properties", ())))
+        kind, reply = reply_to(prompt, set(schema.get("properties", ())), simulator.reword)
         exchange = Exchange(kind, prompt, body, self.headers["Authorization"])
         fault = simulator.fault(exchange)
         exchange.fault = None if fault is None else str(fault)

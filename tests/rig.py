@@ -8,6 +8,7 @@ from threading import Thread
 from uuid import uuid4
 
 import httpx
+import psutil
 import psycopg
 import uvicorn
 
@@ -33,6 +34,7 @@ def running_services(folder):
             daemon.start()
         for daemon in daemons:
             daemon.wait(60)
+        services.wait_for_writes()
         yield services
 
 
@@ -77,6 +79,13 @@ def eventually(condition, seconds=60):
         assert time.monotonic() < deadline, f"it did not happen within {seconds} s"
         time.sleep(0.02)
     return found
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def client(url, key=None):

@@ -17,8 +17,11 @@ from knowtree.library.wire import Problem
 from knowtree.shared.errors import BadKey, KnowtreeError, OverLimit, Unavailable, UsageError
 from knowtree.shared.text import clean, shorten
 
+_SCHEMA = "#/components/schemas/Problem"
 DOCUMENTED: dict[int | str, dict[str, object]] = {
-    status: {"model": Problem} for status in sorted({400, *wire.STATUSES.values()} - {500})
+    # The content is spelt out for the routes whose answers are otherwise not JSON.
+    status: {"model": Problem, "content": {"application/json": {"schema": {"$ref": _SCHEMA}}}}
+    for status in sorted({400, *wire.STATUSES.values()} - {500})
 }
 
 log = logging.getLogger(__name__)

@@ -60,6 +60,9 @@ class ModelUnavailable(Unavailable):
 class ModelError(KnowtreeError):
     """One call failed; the next may succeed."""
 
+    after_progress = False
+    """The same attempt had already been given a good reply, which is now cached."""
+
 
 class ModelBusy(ModelError):
     """The server is overloaded. `serving` says that it still answers other calls."""

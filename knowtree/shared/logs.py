@@ -4,8 +4,6 @@ import logging
 
 from pythonjsonlogger.json import JsonFormatter
 
-_CHATTY = ("alembic", "botocore", "celery", "httpx", "faiss", "kombu", "sentence_transformers", "uvicorn")
-
 
 def start() -> None:
     handler = logging.StreamHandler()
@@ -16,7 +14,6 @@ def start() -> None:
             timestamp="time",
         )
     )
-    logging.basicConfig(level=logging.INFO, handlers=[handler], force=True)
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(True)
-    for name in _CHATTY:
-        logging.getLogger(name).setLevel(logging.WARNING)
+    logging.getLogger("knowtree").setLevel(logging.INFO)

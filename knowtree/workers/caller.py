@@ -41,6 +41,7 @@ class Caller:
     role: Role
     used: list[int] = field(default_factory=list)
     """The ids of the calls whose replies it has handed on."""
+    _has_progressed: bool = False
 
     def __call__(self, request: Request, shape: type[Shape], accept: Callable[[Shape], T]) -> T:
         key = digest(self._model, request.instructions, request.content, request.schema)
@@ -54,7 +55,17 @@ class Caller:
                 self.used.append(hit[0])
                 metrics.CACHED_REPLIES.labels(self.job.stage, self._model).inc()
                 return result
+        try:
+            result = self._ask(key, salt, request, shape, accept)
+        except ModelError as error:
+            error.after_progress = self._has_progressed
+            raise
+        self._has_progressed = True
+        return result
 
+    def _ask(
+        self, key: str, salt: str | None, request: Request, shape: type[Shape], accept: Callable[[Shape], T]
+    ) -> T:
         reply, outcome = self._complete(request, salt), Outcome.INVALID
         try:
             if reply.cut_off:

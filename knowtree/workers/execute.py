@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal
 
 from knowtree.shared import metrics
@@ -10,6 +11,7 @@ from knowtree.shared.errors import (
     BadDocument,
     KnowtreeError,
     ModelBusy,
+    ModelError,
     ModelTimeout,
     ModelUnavailable,
     Unavailable,
@@ -100,6 +102,8 @@ def release(context: Context, job: Job, note: str | None = None, seconds: float 
 
 def set_back(context: Context, job: Job, error: Exception) -> Result:
     """Try again later, or give up."""
+    if isinstance(error, ModelError) and error.after_progress:
+        job = replace(job, attempts=1)  # each of a job's calls has the full number of attempts
     message = str(error) if isinstance(error, KnowtreeError) else f"{type(error).__name__}: {error}"
     message = shorten(unwrap(clean(message)), 400)
     delay, counts = context.settings.retry_delay * 2 ** (job.attempts - 1), True

@@ -33,11 +33,18 @@ def celery_app(redis_url: str) -> Celery:
         # Together these keep a busy worker from holding the message that an idle one is waiting for.
         task_acks_late=True,
         worker_prefetch_multiplier=1,
-        worker_cancel_long_running_tasks_on_connection_loss=False,
+        worker_enable_prefetch_count_reduction=False,
         worker_enable_remote_control=False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
-        broker_transport_options={"socket_timeout": 10, "socket_connect_timeout": 2, "max_retries": 0},
+        broker_transport_options={
+            "socket_timeout": 10,
+            "socket_connect_timeout": 2,
+            "max_retries": 0,
+            # No message need come back. And an acknowledgement that found Redis down would keep its
+            # slot for ever, so that a worker that was busy during a restart never took another job.
+            "ack_emulation": False,
+        },
     )
     return app
 

@@ -1,6 +1,7 @@
 """One Celery worker, whose tasks each run one job."""
 
 import logging
+import os
 import socket
 import time
 from collections.abc import Sequence
@@ -89,7 +90,7 @@ def serve(settings: Settings, crew: Crew) -> None:
     """Work until SIGTERM, and then finish the jobs in hand. It dies with its supervisor."""
     assert settings.redis_url is not None
     platforms.set_pdeathsig("SIGKILL")  # type: ignore[attr-defined]
-    logs.start()
+    _keep_the_log_json()
     shift = cache(partial(Shift, settings, crew.stages))  # made after the fork: nothing open is shared
     app = celery_app(settings.redis_url.get_secret_value())
     app.conf.update(
@@ -105,7 +106,6 @@ def serve(settings: Settings, crew: Crew) -> None:
 
     for stage in crew.stages:
         register(stage)
-    signals.setup_logging.connect(lambda **_: None, weak=False)  # or Celery replaces our handler
     if crew.pool == "prefork":
         signals.worker_process_init.connect(lambda **_: shift(), weak=False)
     else:
@@ -120,3 +120,10 @@ def serve(settings: Settings, crew: Crew) -> None:
         without_mingle=True,
         without_heartbeat=True,
     ).start()
+
+
+def _keep_the_log_json() -> None:
+    logs.start()
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # or Celery replaces our handler
+    logging.getLogger("multiprocessing").handlers = logging.root.handlers  # the pool's does not propagate
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Celery announces its shutdown there, as text

@@ -27,10 +27,10 @@ class Throttle:
         """Count one event and return 0, or if the last minute is full, the seconds until there is room."""
         if per_minute is None:
             return 0
-        from limits import RateLimitItemPerMinute
-        from limits.strategies import MovingWindowRateLimiter
-
         with self._opened() as storage:
+            from limits import RateLimitItemPerMinute
+            from limits.strategies import MovingWindowRateLimiter
+
             limiter, limit = MovingWindowRateLimiter(storage), RateLimitItemPerMinute(per_minute)
             if limiter.hit(limit, name):
                 return 0
@@ -51,10 +51,10 @@ class Throttle:
 
     @contextmanager
     def _opened(self) -> Iterator[Any]:
-        from limits.errors import StorageError
-        from limits.storage import storage_from_string
+        with self._lock:  # around the import too: two threads that import it at once both fail
+            from limits.errors import StorageError
+            from limits.storage import storage_from_string
 
-        with self._lock:
             if self._storage is None:
                 url = self._settings.redis_url
                 address = url.get_secret_value() if url else "memory://"

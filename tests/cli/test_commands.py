@@ -1,21 +1,8 @@
 import json
-import sys
 
 import pytest
 
-from knowtree.cli.app import main
 from tests.samples import article, deck
-
-
-@pytest.fixture
-def run(server, quick_embedder, monkeypatch, capfd):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["knowtree", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return (stopped.value.code, *capfd.readouterr())
-
-    return run
 
 
 def test_add_says_what_was_added_merged_and_failed(run, write):
@@ -102,6 +89,14 @@ def test_text_stores_nothing(run, write, tmp_path):
         (["status", "--kb", " "], {}, 2, "name"),
         (["status"], {"KNOWTREE_HOME": __file__}, 1, "KNOWTREE_HOME"),
         (["remove", "nothing.md"], {}, 1, "no document is called nothing.md"),
+        (["status"], {"KNOWTREE_PRICES": "cheap"}, 2, "KNOWTREE_PRICES"),
+        (["status"], {"KNOWTREE_PRICES": '{"*": {"input": 1}}'}, 2, "KNOWTREE_PRICES"),
+        (["worker", "pars"], {}, 2, "no queue called pars"),
+        (["tenant", "create", "a", "--concurrency", "0"], {}, 2, "--concurrency"),
+        (["tenant", "create", "a"], {"KNOWTREE_URL": "http://127.0.0.1:1"}, 2, "KNOWTREE_DATABASE_URL"),
+        (["tenant", "set", "nobody"], {}, 1, "no tenant is called nobody"),
+        (["pool", "gemma", "--adapter", "judge"], {}, 2, "NAME=FOLDER"),
+        (["pool", "gemma", "--adapter", "judge=nowhere", "--python", "none"], {}, 2, "no LoRA adapter"),
         (["text", "nothing.md"], {}, 1, "nothing.md: no such file"),
     ],
 )

@@ -16,6 +16,8 @@ def parse_or_die(data, format):
         os.kill(os.getpid(), signal.SIGKILL)
     if b"Hangs the parser" in data:
         time.sleep(1000)
+    if b"Slows the parser" in data:
+        time.sleep(1)
     return parse(data, format)
 
 

@@ -46,6 +46,13 @@ def test_a_chunk_that_does_not_fit_is_split(fault, kb, server, write):
     assert max(text.index(card.answer) for card in kb.tree().cards) > len(text) / 2
 
 
+def test_a_job_of_many_calls_outlasts_more_bad_replies_than_it_has_attempts(server, quick_embedder, path):
+    server.fault = lambda exchange: "garbage" if len(server.exchanges) % 3 == 2 else None
+    with KnowledgeBase(judging="pairwise", model_concurrency=1) as kb:
+        assert kb.add(path).ok
+    assert sum(exchange.fault is not None for exchange in server.exchanges) > 10
+
+
 def test_latex_survives_a_model_that_does_not_escape_it(kb, server, write):
     server.fault = lambda exchange: "latex"
     sentence = r"The rate is $\tau \times \beta + \frac{\nabla}{\rho} \in \mathbb{R}$ at rest."

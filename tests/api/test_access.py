@@ -1,0 +1,167 @@
+"""Every route, as the schema lists them, with every key that should not open it."""
+
+from dataclasses import dataclass
+
+import pytest
+
+from knowtree.library import accounts
+from knowtree.library.service import Service
+from knowtree.shared.errors import UsageError
+from knowtree.shared.settings import Settings
+from knowtree.shared.tenancy import KeyRole
+from tests import rig
+from tests.samples import article
+
+OPEN = {"healthz", "readyz", "get_metrics"}
+SECRET = "Zorblatt"
+TEXT = article(1, sections=1).replace("Article", SECRET)
+
+
+@dataclass
+class Route:
+    name: str
+    method: str
+    path: str
+
+    @property
+    def role(self):
+        if self.path.startswith("/v1/tenant"):
+            return "admin"
+        return "reader" if self.method == "get" and self.name != "check" else "writer"
+
+    def call(self, client, values):
+        """Every parameter of every route, since a route ignores those that it does not take."""
+        query = {"name": "sent.md", "id": values["document"], "document": values["document"]}
+        body = {"json": {"role": "reader"}} if self.name == "create_key" else {"content": "Some other text."}
+        return client.request(self.method, self.path.format(**values), params=query, **body)
+
+
+@pytest.fixture
+def routes(api):
+    paths = api.client().get("/openapi.json").json()["paths"]
+    found = [Route(one["operationId"], method, path) for path in paths for method, one in paths[path].items()]
+    assert {route.name for route in found if not route.path.startswith("/v1/")} == OPEN
+    # Those that destroy come last, so that the others have something to show.
+    return sorted(
+        (route for route in found if route.name not in OPEN), key=lambda route: route.method == "delete"
+    )
+
+
+@pytest.fixture
+def values(api, acme):
+    """What names acme's things."""
+    sent = acme.post("/v1/kbs/plans/documents", params={"name": f"{SECRET}.md"}, content=TEXT)
+    api.work()
+    return {
+        "kb": "plans",
+        "document": sent.json()["receipts"][0]["id"],
+        "card": acme.get("/v1/kbs/plans/cards").json()["items"][0]["id"],  # which fills the cache of cards
+        "key": acme.post("/v1/tenant/keys", json={"role": "reader", "label": SECRET}).json()["id"],
+    }
+
+
+@pytest.fixture
+def untouched(acme, values):
+    def state():
+        return [acme.get(path).json() for path in ("/v1/kbs/plans/tree", "/v1/kbs", "/v1/tenant/usage")]
+
+    before = state()
+    yield
+    assert state() == before
+    assert [key["revoked"] for key in acme.get("/v1/tenant/keys").json()["items"] if key["label"]] == [False]
+
+
+def test_the_owner_can_use_every_route(api, acme, routes, values):
+    responses = [route.call(acme, values) for route in routes]
+    assert [response.url for response in responses if not response.is_success] == []
+    assert all("no-store" in response.headers["Cache-Control"] for response in responses)
+
+
+def test_no_route_opens_without_a_good_key(api, acme, routes, values, untouched):
+    made = acme.post("/v1/tenant/keys", json={"role": "admin"}).json()
+    revoked = api.client(made["api_key"])
+    assert revoked.get("/v1/kbs").status_code == 200
+    acme.delete(f"/v1/tenant/keys/{made['id']}")
+    almost = acme.headers["Authorization"].removeprefix("Bearer ")[:-1]
+    for client in (api.client(), api.client(almost), revoked):
+        assert {route.call(client, values).status_code for route in routes} == {401}
+
+
+def test_a_reader_only_reads(api, acme, routes, values, untouched):
+    reader = api.key(acme, "reader")
+    found = {route.name: route.call(reader, values).status_code for route in routes}
+    assert found == {route.name: 200 if route.role == "reader" else 403 for route in routes}
+
+
+def test_a_writer_does_not_administer(api, acme, routes, values):
+    writer = api.key(acme, "writer")
+    found = {route.name: route.call(writer, values).is_success for route in routes}
+    assert found == {route.name: route.role != "admin" for route in routes}
+
+
+def test_a_limited_key_cannot_tell_what_else_there_is(api, acme, routes, values, untouched):
+    limited = api.key(acme, "admin", ["other"])
+    for route in routes:
+        there, not_there = route.call(limited, values), route.call(limited, {**values, "kb": "nothing"})
+        assert there.text == not_there.text
+        assert there.status_code == 403 or (route.name, there.json()["items"]) == ("list_kbs", [])
+
+
+@pytest.mark.parametrize("has_namesake", [False, True])
+def test_to_another_tenant_it_is_as_if_nothing_were_there(has_namesake, api, routes, values, untouched):
+    """One stranger asks for acme's things, and another for things that nobody has."""
+    invented = {name: value[::-1] for name, value in values.items()}
+
+    def walk(tenant, asked):
+        client = api.tenant(tenant)
+        if has_namesake:
+            client.put(f"/v1/kbs/{asked['kb']}")
+        for route in sorted(routes, key=lambda route: route.method != "get"):
+            response = route.call(client, asked)
+            assert SECRET not in response.text
+            text = response.text.replace(tenant, "")
+            for value in asked.values():
+                text = text.replace(value, "")
+            yield route.name, response.status_code, "" if route.name in ("create_key", "list_keys") else text
+
+    assert list(walk("first", values)) == list(walk("second", invented))
+
+
+def test_another_tenant_shares_no_cache(api, acme, values, server):
+    own = list(server.exchanges)
+    server.exchanges.clear()
+    other = api.tenant("other")
+    sent = other.post("/v1/kbs/plans/documents", params={"name": f"{SECRET}.md"}, content=TEXT)
+    api.work()
+    assert sent.json()["receipts"][0]["action"] == "added"
+    assert server.prompts("extract") == [exchange.prompt for exchange in own if exchange.kind == "extract"]
+    assert other.get("/v1/kbs/plans/usage").json()["model_calls"] == len(own)
+    salts = [{exchange.body["cache_salt"] for exchange in exchanges} for exchanges in (own, server.exchanges)]
+    assert (len(salts[0]), len(salts[1]), salts[0] & salts[1]) == (1, 1, set())
+
+
+def test_the_open_routes_name_nobody(api, values):
+    pages = [api.client().get(path) for path in ("/metrics", "/healthz", "/readyz", "/openapi.json")]
+    assert {page.status_code for page in pages} == {200}
+    assert not [word for page in pages for word in (SECRET, "acme", *values.values()) if word in page.text]
+
+
+def test_no_secret_is_stored(acme, fleet_settings):
+    secret = acme.headers["Authorization"].rpartition("_")[2]
+    stored = rig.sql(fleet_settings["KNOWTREE_DATABASE_URL"], "SELECT api_key::text FROM api_key")
+    assert (len(stored), secret in str(stored)) == (1, False)
+
+
+def test_a_laptop_needs_no_key_until_it_has_one_and_no_web_page_can_reach_it():
+    with rig.served() as (service, url), rig.client(url) as client:
+        assert client.put("/v1/kbs/default", headers={"Origin": url}).status_code == 200
+        for headers in ({"Origin": "https://example.com"}, {"Origin": "null"}, {"Host": "example.com"}):
+            assert client.put("/v1/kbs/default", headers=headers).status_code == 403
+        key = accounts.named(service._context.database, "local").create_key(KeyRole.READER).api_key
+        assert client.get("/v1/kbs/default").status_code == 401
+        assert client.get("/v1/kbs/default", headers={"Authorization": f"Bearer {key}"}).status_code == 200
+
+
+def test_a_laptop_with_no_key_does_not_listen_beyond_loopback():
+    with pytest.raises(UsageError, match="needs keys"):
+        Service(Settings.load(), loopback=False)

@@ -26,7 +26,7 @@ fleet-stop: $(INSTALLED)
 
 # Real vLLM on the CPU. That build is a community's, so it has an environment of its own and serves tests only.
 test-vllm: $(INSTALLED) $(VLLM)/installed
-	CI=true VLLM_PYTHON=$(abspath $(VLLM))/bin/python $(BIN)/pytest tests/vllm
+	CI=true VLLM_PROGRAM=$(abspath $(VLLM))/bin/vllm $(BIN)/pytest tests/vllm
 
 $(VLLM)/installed:
 	$(PYTHON) -m venv $(VLLM)

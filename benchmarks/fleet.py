@@ -13,7 +13,6 @@ from statistics import median, quantiles
 import httpx
 
 from benchmarks.speed import seconds, simulator_url
-from infra.fleet import WORKERS
 from infra.services import Services
 from tests import rig
 from tests.samples import EXAMPLES
@@ -36,16 +35,13 @@ _FACTS = [
 
 @contextmanager
 def fleet_with(models: str, services: Services, scratch: Path) -> Iterator[rig.Rig]:
-    """Laid out as `make fleet` is. The simulated model takes half a second a call."""
+    """The simulated model takes half a second a call."""
     with ExitStack() as stack:
         settings, module = stack.enter_context(rig.empty_store(services)), "knowtree"
         if models == "simulated":
             url, module = stack.enter_context(simulator_url(0.5)), "tests.cli.quick"
             settings |= {"KNOWTREE_MODEL_URL": url, "KNOWTREE_MODEL": "simulated"}
-        fleet = stack.enter_context(rig.Rig(scratch / models, settings, module))
-        for worker in [fleet.worker(queues, count) for queues, count in WORKERS.items()]:
-            worker.wait()
-        yield fleet
+        yield stack.enter_context(rig.Rig(scratch / models, settings, module))
 
 
 def documents(scratch: Path) -> Path:
@@ -70,31 +66,37 @@ def handbook(seed: int) -> str:
 
 
 def fairness(fleet: rig.Rig, folder: Path, probe: Path) -> None:
-    """Each probe is a new tenant's only document, so that no cache helps it."""
+    """Each probe is a new tenant's, so that no cache helps it. The workers are `make fleet`'s."""
 
-    def probes(name: str, count: int) -> list[float]:
-        kbs = [fleet.kb(fleet.tenant(f"{name}{number}")) for number in range(count)]
+    def probes(name: str) -> list[float]:
+        kbs = [fleet.kb(fleet.tenant(f"{name}{number}")) for number in range(PROBES)]
         return [seconds(lambda kb=kb: kb.add(probe)) for kb in kbs]
 
-    probes("warm-up", 2)
-    idle = median(probes("idle", PROBES))
+    def unfinished() -> int:
+        return fleet.sql("SELECT count(DISTINCT version_id) FROM job")[0][0]
+
     key = fleet.tenant("heavy")
-    heavy, started = fleet.kb(key), time.monotonic()
-    heavy.add(folder, wait=False)
-    print(f"  {QUEUED / (time.monotonic() - started):.0f} uploads a second from one client, beside the work")
-    for moment in ("early", "late"):  # by then the backlog has moved on to other stages
-        taken = probes(moment, PROBES)
-        left = heavy.status()
-        working = sum(document.status == "working" for document in left.documents)
-        print(
-            f"  one document: {idle:.2f} s idle; with {working} of another tenant's unfinished, median"
-            f" {median(taken):.2f} s ({median(taken) / idle:.1f}×), slowest {max(taken) / idle:.1f}×"
-        )
-        rig.eventually(
-            lambda: heavy._backend.summary().jobs.get("extract", 0) < QUEUED / 2 or time.sleep(1), 3000
-        )
-    assert heavy.retry().ok
-    print(f"  {QUEUED / (time.monotonic() - started) * 60:.0f} documents a minute")
+    heavy = fleet.kb(key)
+    print(f"  {QUEUED / seconds(lambda: heavy.add(folder, wait=False)):.0f} uploads a second from one client")
+    for worker in [fleet.run(worker) for worker in fleet.fleet.workers()]:
+        worker.wait()
+    started, loaded = time.monotonic(), []
+    fleet.kb(fleet.tenant("warm-up")).add(probe)
+    for share in (1, 0.75):  # by then the backlog has spread to every stage
+        while (left := unfinished()) > share * QUEUED:
+            time.sleep(1)
+        loaded.append((left, probes(f"at{left}-")))
+    left = unfinished()
+    print(f"  {(QUEUED - left) / (time.monotonic() - started) * 60:.0f} documents a minute")
+    print(f"  cancelling the other {left} takes {seconds(heavy.cancel):.1f} s")
+    while fleet.sql("SELECT id FROM job LIMIT 1"):
+        time.sleep(1)
+    assert heavy.check() == []
+
+    idle = median(probes("idle"))
+    print(f"  one document on the idle fleet: {idle:.2f} s")
+    for left, taken in loaded:
+        print(f"  behind {left:,}: median {median(taken) / idle:.1f}×, slowest {max(taken) / idle:.1f}×")
     with rig.client(f"{fleet.url}/v1", key) as client:
         reads(client)
 

@@ -28,6 +28,7 @@ class Daemon:
     environment: Mapping[str, str] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)
     """More arguments for `Popen`."""
+    niceness: int = 0
 
     @property
     def log(self) -> Path:
@@ -58,6 +59,10 @@ class Daemon:
                     start_new_session=True,
                     **self.options,
                 )
+            if self.niceness:
+                psutil.Process(self._child.pid).nice(self.niceness)
+                with suppress(OSError):  # where Linux shares the CPU among sessions first
+                    Path(f"/proc/{self._child.pid}/autogroup").write_text(str(self.niceness))
             self._record.write_text(f"{self._child.pid} {psutil.Process(self._child.pid).create_time()}")
         return self
 

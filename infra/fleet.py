@@ -5,15 +5,14 @@ import shutil
 import signal
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from infra.daemon import Daemon, Failed
 from infra.programs import Missing
 from infra.services import HOST, Services, answers
 
-# Short jobs never wait behind a model, and only two processes load one.
-WORKERS = {"parse refd merge": 2, "embed": 1, "extract judge": 1}
+ALL_QUEUES = "parse extract embed refd judge merge"
 _SERVICES = ("prometheus", "redis", "s3", "postgres")
 _PASSED_ON = "KNOWTREE_MODEL_URL KNOWTREE_MODEL KNOWTREE_EXTRACT_MODEL KNOWTREE_JUDGE_MODEL".split()
 
@@ -50,6 +49,12 @@ class Fleet:
             name or f"worker-{queues.replace(' ', '-')}", self.folder, command, is_ready, self.settings
         )
 
+    def workers(self) -> list[Daemon]:
+        """Short jobs never wait behind a model, nor a small upload behind a backlog, even for the CPU."""
+        bulk = [self.worker("parse refd merge", 2), self.worker("embed", 1), self.worker("extract judge", 1)]
+        express = self.worker(ALL_QUEUES, 1, "worker-express", ["--express"])
+        return [*(replace(worker, niceness=10) for worker in bulk), express]
+
 
 def start(folder: Path) -> dict[str, str]:
     """Start whatever is not running, and return the fleet's settings."""
@@ -65,7 +70,7 @@ def start(folder: Path) -> dict[str, str]:
     fleet = Fleet(services.folder, {**settings, "AWS_SESSION_TOKEN": ""})
     own = [
         fleet.api(services.ports["api"]),
-        *(fleet.worker(queues, count) for queues, count in WORKERS.items()),
+        *fleet.workers(),
     ]
     if not any(daemon.process for daemon in own):
         shutil.rmtree(counts, ignore_errors=True)

@@ -13,6 +13,7 @@ from tests import rig
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+collect_ignore = [] if "VLLM_PROGRAM" in os.environ else ["vllm"]  # `make test-vllm` sets it
 
 
 @pytest.fixture(autouse=True)

@@ -12,7 +12,7 @@ import psutil
 import psycopg
 import uvicorn
 
-from infra.fleet import Fleet
+from infra.fleet import ALL_QUEUES, Fleet
 from infra.services import HOST, Services, free_ports
 from knowtree import KnowledgeBase
 from knowtree.api import app
@@ -110,7 +110,7 @@ class Rig(ExitStack):
         self.callback(daemon.kill)
         return daemon.start()
 
-    def worker(self, queues="parse extract embed refd judge merge", processes=2, more=()):
+    def worker(self, queues=ALL_QUEUES, processes=2, more=()):
         return self.run(self.fleet.worker(queues, processes, f"worker-{uuid4().hex[:6]}", more))
 
     def tenant(self, name, **caps):

@@ -34,6 +34,9 @@ def serve(host: Host = LOOPBACK, port: Port = 8470, kb: Kb = "default", json: Js
 def worker(
     queues: Annotated[list[str], typer.Argument(metavar="QUEUE...", help=f"Each is {QUEUES}.")],
     processes: Annotated[int, typer.Option(min=1, metavar="N", help="For the queues that compute.")] = 2,
+    express: Annotated[
+        bool, typer.Option("--express", help="Take only the jobs of tenants that have little else waiting.")
+    ] = False,
     metrics_port: Annotated[
         int | None, typer.Option(min=1, max=65535, metavar="N", help="Serve /metrics on this port.")
     ] = None,
@@ -65,7 +68,7 @@ def worker(
                 raise KnowtreeError(
                     f"cannot listen on {host}, port {metrics_port}: {error.strerror}"
                 ) from error
-        supervise(Settings.load(), [stage for stage in Stage if stage in queues], processes)
+        supervise(Settings.load(), [stage for stage in Stage if stage in queues], processes, express=express)
 
 
 @app.command(context_settings={"allow_extra_args": True})
@@ -77,7 +80,9 @@ def pool(
     ] = None,
     host: Host = LOOPBACK,
     port: Port = 8000,
-    python: Annotated[Path | None, typer.Option(help="The Python that has vLLM. [default: this one]")] = None,
+    vllm: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="The vllm program, if it is elsewhere.")
+    ] = None,
 ) -> None:
     """Start vLLM with a base model and its adapters. Arguments after -- go to vLLM."""
     from knowtree.models import pool
@@ -89,4 +94,4 @@ def pool(
         if not (name and folder):
             raise UsageError(f"give an adapter as NAME=FOLDER, not as {given}")
         adapters[name] = Path(folder).expanduser()
-    pool.start(Settings.load(), base, adapters, ["--host", host, "--port", str(port), *context.args], python)
+    pool.start(Settings.load(), base, adapters, ["--host", host, "--port", str(port), *context.args], vllm)

@@ -1,5 +1,6 @@
 """The models that the settings ask for. Nothing is imported or loaded until a job needs it."""
 
+from collections.abc import Collection
 from functools import cached_property
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -7,12 +8,14 @@ from typing import TYPE_CHECKING
 from knowtree.models.builtin.entailment import Entailment
 from knowtree.models.embedder import Embedder
 from knowtree.models.roles import Ask, Extractor, Judge
+from knowtree.shared.reports import Stage
 from knowtree.shared.settings import BUILTIN, Role, Settings
 
 if TYPE_CHECKING:
     from knowtree.models.chat import ChatClient
 
 BUILTIN_REVISION = "1"  # raise it when the built-in rules change, so that stored extractions are not reused
+_SAMPLE = "The valve is red."
 
 
 class Models:
@@ -47,6 +50,14 @@ class Models:
         from knowtree.models.chat_judge import ChatJudge
 
         return ChatJudge(ask, batched=self._settings.judging == "batched")
+
+    def warm_up(self, stages: Collection[Stage]) -> None:
+        """Load what these stages will need, so that no tenant's job waits for it."""
+        if Stage.EMBED in stages:
+            self.embedder.embed([_SAMPLE])
+        if Stage.JUDGE in stages and self.is_builtin("judge"):
+            self.embedder.embed([_SAMPLE])
+            self._entailment.mutual(_SAMPLE, _SAMPLE)
 
     def client(self) -> "ChatClient":
         with self._lock:

@@ -4,7 +4,6 @@ import json
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NoReturn
 
@@ -17,23 +16,23 @@ _RANKS = (8, 16, 32, 64, 128, 256, 320, 512)  # vLLM takes no others
 
 
 def start(
-    settings: Settings, base: str, adapters: Mapping[str, Path], extra: Sequence[str], python: Path | None
+    settings: Settings, base: str, adapters: Mapping[str, Path], extra: Sequence[str], program: Path | None
 ) -> NoReturn:
     """vLLM takes the place of this process."""
-    if python is None and find_spec("vllm") is None:
-        raise UsageError("vLLM is not installed: `pip install '.[vllm]'` in a clone, or give --python")
     environment = {"VLLM_NO_USAGE_STATS": "1", "HF_HUB_DISABLE_TELEMETRY": "1", **os.environ}
     if settings.model_key:
         environment["VLLM_API_KEY"] = settings.model_key.get_secret_value()
-    program = str(python or sys.executable)
+    program = program or Path(sys.executable).with_name("vllm")
     try:
-        os.execve(program, [program, *arguments(base, adapters), *extra], environment)
+        os.execve(program, [str(program), *arguments(base, adapters), *extra], environment)
     except OSError as error:
-        raise UsageError(f"cannot run {program}: {error.strerror}") from error
+        raise UsageError(
+            f"cannot run {program} ({error.strerror}); `pip install '.[vllm]'` installs it"
+        ) from error
 
 
 def arguments(base: str, adapters: Mapping[str, Path]) -> list[str]:
-    found = ["-m", "vllm.entrypoints.openai.api_server", "--model", base, "--served-model-name", BASE]
+    found = ["serve", base, "--served-model-name", BASE]
     found += ["--max-model-len", str(CONTEXT), "--generation-config", "vllm"]
     found += ["--enable-prefix-caching", "--enable-prompt-tokens-details"]
     if adapters:

@@ -8,7 +8,7 @@ from sqlalchemy import case, func, select
 from knowtree.shared.reports import Stage
 from knowtree.store import tenants
 from knowtree.store.database import Now, Transaction
-from knowtree.store.jobs import DUE, FAILED, RUNNING, WAITING
+from knowtree.store.jobs import DUE, EXPRESS, FAILED, RUNNING, WAITING
 from knowtree.store.tables import document, job, tenant
 
 HELD = "held"  # waiting until its tenant has tokens again
@@ -53,26 +53,25 @@ def due(transaction: Transaction, kb_id: int | None, stage: Stage, limit: int) -
     return len(transaction.execute(query if kb_id is None else query.where(job.c.kb_id == kb_id)).all())
 
 
-_ONE_DUE = select(
-    *(
-        # The order makes the planner take the index, even while it believes the table to be tiny.
-        select(job.c.id)
-        .where(job.c.stage == stage, DUE)
-        .order_by(job.c.tenant_id, job.c.id)
-        .limit(1)
-        .scalar_subquery()
-        for stage in Stage
-    )
-)
+# The orders make the planner take an index, even while it believes the table to be tiny.
+_FIRST_DUE = {
+    (stage, express): select(job.c.id).where(job.c.stage == stage, DUE, *which).order_by(*order).limit(1)
+    for express, which, order in ((True, [EXPRESS], [job.c.id]), (False, [], [job.c.tenant_id, job.c.id]))
+    for stage in Stage
+}
+_ALL_FIRST_DUE = select(*(query.scalar_subquery() for query in _FIRST_DUE.values()))
 
 
-def stages_due(transaction: Transaction) -> list[Stage]:
-    return [stage for stage, id in zip(Stage, transaction.execute(_ONE_DUE).one(), strict=True) if id]
+def lanes_due(transaction: Transaction) -> list[tuple[Stage, bool]]:
+    """Each stage with a job that could start now, and before them, marked True, those with an express one."""
+    return [
+        lane for lane, id in zip(_FIRST_DUE, transaction.execute(_ALL_FIRST_DUE).one(), strict=True) if id
+    ]
 
 
 def piles(transaction: Transaction, spending: Collection[Stage]) -> list[Pile]:
     """Every stage in every state, empty ones too."""
-    held = (job.c.state == WAITING) & job.c.stage.in_(spending) & ~tenants.has_tokens()
+    held = (job.c.state == WAITING) & job.c.stage.in_(spending) & ~tenants.HAS_TOKENS
     rows = select(job.c.stage, case((held, HELD), else_=job.c.state).label("state"), job.c.created_at)
     listed = rows.join(tenant).subquery()
     query = select(listed.c.stage, listed.c.state, func.count(), Now() - func.min(listed.c.created_at))

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import cache
 from importlib import import_module
 from itertools import islice
 from typing import Any, TypeAlias, TypeVar
@@ -104,12 +105,13 @@ def batches(items: Iterable[T], size: int = _MAX_PARAMETERS) -> Iterator[list[T]
         yield batch
 
 
-def upsert(transaction: Transaction, table: Table) -> Any:
+@cache
+def upsert(dialect: str, table: Table) -> Any:
     """An insert that takes `ON CONFLICT`."""
-    return import_module(f"sqlalchemy.dialects.{transaction.dialect.name}").insert(table)
+    return import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
 
 
 def insert_new(transaction: Transaction, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
     """Insert the rows that are not there yet."""
     if rows:
-        transaction.execute(upsert(transaction, table).on_conflict_do_nothing(), rows)
+        transaction.execute(upsert(transaction.dialect.name, table).on_conflict_do_nothing(), rows)

@@ -5,7 +5,19 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import ColumnElement, Row, delete, insert, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Executable,
+    Row,
+    bindparam,
+    delete,
+    func,
+    insert,
+    or_,
+    select,
+    true,
+    update,
+)
 
 from knowtree.shared.reports import Stage
 from knowtree.store.database import Now, Transaction
@@ -13,13 +25,22 @@ from knowtree.store.tables import document, job, kb, version
 
 WAITING, RUNNING, FAILED = "waiting", "running", "failed"
 MAX_ATTEMPTS = 5
+EXPRESS_JOBS = 32  # a tenant with no more than these to do may use the express lane
 DIED = "its worker died, or ran out of time"
 Payload = Mapping[str, Any]
 
 DUE = (job.c.state == WAITING) & (job.c.due_at <= Now())
+EXPRESS = job.c.express == true()
 # One death is likely the machine's doing. After more, the job itself may be what kills its workers.
 UNSUSPECTED = or_(job.c.attempts < 2, job.c.error.is_distinct_from(DIED))
 
+_INSERT = insert(job).values(created_at=Now())
+_OWNER = select(kb.c.tenant_id).where(kb.c.id == bindparam("base")).scalar_subquery()
+_LOAD = select(job.c.id).where(
+    job.c.stage.in_(Stage), job.c.state.in_([WAITING, RUNNING]), job.c.tenant_id == _OWNER
+)
+_OWNER_AND_LOAD = select(_OWNER, func.count()).select_from(_LOAD.limit(EXPRESS_JOBS).subquery())
+_DOCUMENT = select(document.c.key).join(version).where(version.c.id == bindparam("version"))
 _FIELDS = job.c["id", "tenant_id", "kb_id", "version_id", "stage", "payload", "attempts", "lease", "error"]
 
 
@@ -51,26 +72,40 @@ def add(
     stage: Stage,
     payloads: Iterable[Payload] = ({},),
 ) -> None:
-    owner = select(kb.c.tenant_id).where(kb.c.id == kb_id).scalar_subquery()
     common = {"kb_id": kb_id, "version_id": version_id, "stage": stage, "state": WAITING, "due_at": 0}
     if rows := [{**common, "payload": payload} for payload in payloads]:
-        transaction.execute(insert(job).values(tenant_id=owner, created_at=Now()), rows)
+        owner, queued = transaction.execute(_OWNER_AND_LOAD, {"base": kb_id}).one()
+        lane = {"tenant_id": owner, "express": queued + len(rows) <= EXPRESS_JOBS}
+        transaction.execute(_INSERT, [row | lane for row in rows])
 
 
 def claim(transaction: Transaction, kb_id: int, stage: Stage, lease_seconds: float) -> Job | None:
     """Lease a knowledge base's oldest job that is due. `turns.claim` chooses among all tenants'."""
-    return lease_oldest(transaction, lease_seconds, job.c.kb_id == kb_id, job.c.stage == stage)
+    return lease(transaction, _LEASE_IN_A_BASE, lease_seconds, base=kb_id, queue=stage)
 
 
-def lease_oldest(transaction: Transaction, seconds: float, *which: ColumnElement[bool]) -> Job | None:
+def leasing(*which: ColumnElement[bool]) -> Executable:
+    """A statement for `lease`, which takes the oldest of these jobs that is due."""
     oldest = select(job.c.id).where(DUE, *which).order_by(job.c.id).limit(1).correlate(None)
-    row = transaction.execute(
+    return (
         update(job)
         .where(job.c.id == oldest.with_for_update(skip_locked=True).scalar_subquery())
-        .values(state=RUNNING, lease=uuid4().hex, due_at=Now() + seconds, attempts=job.c.attempts + 1)
+        .values(
+            state=RUNNING,
+            lease=bindparam("name"),
+            due_at=Now() + bindparam("seconds"),
+            attempts=job.c.attempts + 1,
+        )
         .returning(*_FIELDS)
-    ).first()
+    )
+
+
+def lease(transaction: Transaction, statement: Executable, seconds: float, **values: object) -> Job | None:
+    row = transaction.execute(statement, {"name": uuid4().hex, "seconds": seconds, **values}).first()
     return _job(transaction, row) if row else None
+
+
+_LEASE_IN_A_BASE = leasing(job.c.kb_id == bindparam("base"), job.c.stage == bindparam("queue"))
 
 
 def finish(transaction: Transaction, claimed: Job) -> bool:
@@ -141,7 +176,7 @@ def exists(transaction: Transaction, kb_id: int, version_id: int | None, *states
 
 
 def _job(transaction: Transaction, row: Row[*tuple[Any, ...]]) -> Job:
-    key = transaction.scalar(select(document.c.key).join(version).where(version.c.id == row.version_id))
+    key = transaction.scalar(_DOCUMENT, {"version": row.version_id})
     return Job(**{**row._asdict(), "stage": Stage(row.stage), "document": key})
 
 

@@ -20,6 +20,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 metadata = MetaData(
@@ -233,7 +234,9 @@ job = Table(
     Column("error", Text),
     _to("tenant"),
     _required("created_at", Double),
+    _required("express", Boolean, server_default=false()),  # its tenant had little else waiting
     Index(None, "stage", "state", "tenant_id", "id"),
+    Index(None, "express", "stage", "state", "id"),
     Index(None, "kb_id", "stage", "state", "id"),
     Index(None, "version_id", "state"),
     Index(None, "state", "due_at"),

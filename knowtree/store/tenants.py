@@ -3,9 +3,8 @@
 import secrets
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
-from typing import Any
 
-from sqlalchemy import ColumnElement, case, or_, select, update
+from sqlalchemy import ColumnElement, Text, bindparam, case, or_, select, update
 
 from knowtree.shared.errors import NotFound, QuotaSpent, UsageError
 from knowtree.shared.tenancy import Caps, Tenant
@@ -14,9 +13,15 @@ from knowtree.store.tables import tenant
 
 LOCAL = "local"  # the owner of a laptop's data
 
+_MONTH = bindparam("this_month", type_=Text, callable_=lambda: f"{_now():%Y-%m}")
+_SPENT = case((tenant.c.month == _MONTH, tenant.c.tokens), else_=0)
+HAS_TOKENS = or_(tenant.c.monthly_tokens.is_(None), tenant.c.monthly_tokens > _SPENT)
+
 
 def create(transaction: Transaction, name: str, caps: Caps) -> int:
-    statement = upsert(transaction, tenant).values(name=name, salt=secrets.token_hex(32), **asdict(caps))
+    statement = upsert(transaction.dialect.name, tenant).values(
+        name=name, salt=secrets.token_hex(32), **asdict(caps)
+    )
     made: int | None = transaction.scalar(statement.on_conflict_do_nothing().returning(tenant.c.id))
     if made is None:
         raise UsageError(f"there is already a tenant called {name}")
@@ -45,7 +50,7 @@ def get(transaction: Transaction, tenant_id: int) -> Tenant:
 
 def listed(transaction: Transaction, *conditions: ColumnElement[bool]) -> list[Tenant]:
     caps = tenant.c["concurrency", "requests_per_minute", "monthly_tokens"]
-    query = select(tenant.c.name, _spent(), *caps).where(*conditions).order_by(tenant.c.name)
+    query = select(tenant.c.name, _SPENT, *caps).where(*conditions).order_by(tenant.c.name)
     return [Tenant(name, Caps(*caps), spent) for name, spent, *caps in transaction.execute(query)]
 
 
@@ -60,15 +65,11 @@ def salt(transaction: Transaction, tenant_id: int) -> str | None:
 
 def spend(transaction: Transaction, tenant_id: int, tokens: int) -> None:
     statement = update(tenant).where(tenant.c.id == tenant_id)
-    transaction.execute(statement.values(tokens=_spent() + tokens, month=_month()))
-
-
-def has_tokens() -> ColumnElement[bool]:
-    return or_(tenant.c.monthly_tokens.is_(None), _spent() < tenant.c.monthly_tokens)
+    transaction.execute(statement.values(tokens=_SPENT + tokens, month=_MONTH))
 
 
 def require_tokens(transaction: Transaction, tenant_id: int) -> None:
-    for spent in listed(transaction, tenant.c.id == tenant_id, ~has_tokens()):
+    for spent in listed(transaction, tenant.c.id == tenant_id, ~HAS_TOKENS):
         now = _now()
         renewal = (now.replace(day=1) + timedelta(32)).replace(day=1, hour=0, minute=0, second=0)
         raise QuotaSpent(
@@ -76,14 +77,6 @@ def require_tokens(transaction: Transaction, tenant_id: int) -> None:
             f" it starts afresh on {renewal:%Y-%m-%d}, or an operator can raise it",
             (renewal - now).total_seconds(),
         )
-
-
-def _spent() -> ColumnElement[Any]:
-    return case((tenant.c.month == _month(), tenant.c.tokens), else_=0)
-
-
-def _month() -> str:
-    return f"{_now():%Y-%m}"
 
 
 def _now() -> datetime:

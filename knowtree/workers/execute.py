@@ -22,6 +22,7 @@ from knowtree.shared.text import clean, shorten, unwrap
 from knowtree.store import bases, jobs, turns
 from knowtree.store.database import Transaction
 from knowtree.store.jobs import DIED, MAX_ATTEMPTS, Job
+from knowtree.store.turns import Scope
 from knowtree.workers.context import Commit, Context, Handler
 from knowtree.workers.embed import embed
 from knowtree.workers.extract import extract
@@ -53,6 +54,7 @@ def run_next(
     on_claim: Callable[[Job], None] = lambda job: None,
     *,
     suspects: bool = True,
+    express: bool = False,
 ) -> bool:
     """Claim a stage's next job, of one knowledge base or of any, do it, and say whether one was finished.
 
@@ -62,7 +64,7 @@ def run_next(
     with context.database.write() as transaction:
         if kb_id is None:
             job = turns.claim(
-                transaction, stage, lease, spends=stage in context.chat_models(), suspects=suspects
+                transaction, stage, lease, Scope(stage in context.chat_models(), suspects, express)
             )
         else:
             job = jobs.claim(transaction, kb_id, stage, lease)

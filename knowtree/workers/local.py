@@ -90,7 +90,7 @@ class LocalRunner:
             with_room = ((lane, stage) for lane in self._lanes for stage in lane.stages if lane.free)
             for lane, stage in with_room:
                 if self._kb_id is None and not turns.is_open(
-                    transaction, stage, spends=stage in self._remote
+                    transaction, stage, turns.Scope(stage in self._remote)
                 ):
                     continue
                 unclaimed = sum(a.stage is stage and a.job is None for a in self._running.values())

@@ -24,10 +24,13 @@ def task_name(stage: Stage) -> str:
     return f"knowtree.{stage}"
 
 
+def queue_name(stage: Stage, express: bool) -> str:
+    return f"{stage}.express" if express else stage.value
+
+
 def celery_app(redis_url: str) -> Celery:
     app = Celery("knowtree", broker=redis_url, set_as_current=False)
     app.conf.update(
-        task_routes={task_name(stage): {"queue": stage.value} for stage in Stage},
         task_ignore_result=True,
         task_publish_retry=False,  # the sweep sends it again
         # Together these keep a busy worker from holding the message that an idle one is waiting for.
@@ -71,8 +74,8 @@ class Queues:
         """Call this after a commit. It never raises: the jobs are safe, and the sweep will call again."""
         try:
             with self._database.read() as transaction:
-                stages = backlog.stages_due(transaction)
-            self._send(stages)
+                lanes = backlog.lanes_due(transaction)
+            self._send(lanes)
         except (RedisError, OperationalError, Unavailable) as error:
             if not self._failing:
                 log.warning("workers cannot be woken", extra={"error": str(error)})
@@ -80,11 +83,11 @@ class Queues:
         else:
             self._failing = False
 
-    def _send(self, stages: Sequence[Stage]) -> None:
+    def _send(self, lanes: Sequence[tuple[Stage, bool]]) -> None:
         lengths = self._redis.pipeline(transaction=False)
-        for stage in stages:
-            lengths.llen(stage.value)
+        for lane in lanes:
+            lengths.llen(queue_name(*lane))
         # A message that is still queued will be taken after our commit, and so will find our jobs.
-        for stage, length in zip(stages, lengths.execute(), strict=True):
+        for (stage, express), length in zip(lanes, lengths.execute(), strict=True):
             if not length:
-                self._app.send_task(task_name(stage))
+                self._app.send_task(task_name(stage), queue=queue_name(stage, express))

@@ -27,7 +27,7 @@ START_SECONDS = 20  # a worker that gives up this early would only do so again
 log = logging.getLogger(__name__)
 
 
-def supervise(settings: Settings, stages: Collection[Stage], processes: int) -> None:
+def supervise(settings: Settings, stages: Collection[Stage], processes: int, *, express: bool) -> None:
     """Return after SIGTERM or SIGINT, once the jobs in hand are finished."""
     settings.require_fleet()
     stopping = Event()
@@ -35,7 +35,7 @@ def supervise(settings: Settings, stages: Collection[Stage], processes: int) -> 
         signal.signal(number, lambda *_: stopping.set())
     with closing(Context(settings)) as context, closing(Queues(context)) as queues:
         context.storage.prepare()
-        workers = {crew: _start(settings, crew) for crew in _crews(context, stages, processes)}
+        workers = {crew: _start(settings, crew) for crew in _crews(context, stages, processes, express)}
         sweeper, started = _Sweeper(context, queues), time.monotonic()
         try:
             while not stopping.wait(SWEEP_SECONDS):
@@ -54,13 +54,13 @@ def supervise(settings: Settings, stages: Collection[Stage], processes: int) -> 
                 worker.join()
 
 
-def _crews(context: Context, stages: Collection[Stage], processes: int) -> list[Crew]:
+def _crews(context: Context, stages: Collection[Stage], processes: int, express: bool) -> list[Crew]:
     """Threads for what waits on a chat model. Processes for what computes, and may crash or hang."""
     calling = tuple(stage for stage in Stage if stage in stages and stage in context.chat_models())
     computing = tuple(stage for stage in Stage if stage in stages and stage not in calling)
     crews = (
-        Crew(calling, "threads", context.settings.model_concurrency),
-        Crew(computing, "prefork", processes),
+        Crew(calling, "threads", context.settings.model_concurrency, express),
+        Crew(computing, "prefork", processes, express),
     )
     return [crew for crew in crews if crew.stages]
 

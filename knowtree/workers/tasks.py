@@ -21,7 +21,7 @@ from knowtree.store import jobs
 from knowtree.store.jobs import Job
 from knowtree.workers.context import Context
 from knowtree.workers.execute import run_next
-from knowtree.workers.queues import Queues, celery_app, task_name
+from knowtree.workers.queues import Queues, celery_app, queue_name, task_name
 
 PATIENCE = 30  # seconds that a result waits for a restarting database, before it is thrown away
 REST = 1  # seconds that a slot stays idle after it met a service that is down
@@ -36,12 +36,15 @@ class Crew:
     stages: Sequence[Stage]
     pool: Literal["prefork", "threads"]
     size: int
+    express: bool
+    """It takes only the jobs of tenants with little else waiting, and so is mostly free for them."""
 
 
 class Shift:
     """The jobs that one process is running. Safe to share between threads."""
 
-    def __init__(self, settings: Settings, stages: Sequence[Stage]) -> None:
+    def __init__(self, settings: Settings, crew: Crew) -> None:
+        self._express = crew.express
         self._context = Context(settings, PATIENCE)
         self._queues = Queues(self._context)
         self._deadlines: dict[str, float] = {}
@@ -49,10 +52,9 @@ class Shift:
         self._suspect = Lock()
         Thread(target=self._keep_leases, daemon=True).start()
         metrics.start_at_zero(self._context.chat_models())
-        if {Stage.EMBED, Stage.JUDGE}.intersection(stages) - self._context.chat_models().keys():
-            with suppress(Unavailable):  # each job will say so
-                self._context.models.embedder.embed(["Load it now, and not in the first job."])
-        log.info("ready", extra={"queues": stages})
+        with suppress(Unavailable):  # each job will say so
+            self._context.models.warm_up(crew.stages)
+        log.info("ready", extra={"queues": crew.stages})
 
     def work(self, stage: Stage) -> None:
         job, has_lock = None, self._suspect.acquire(blocking=False)
@@ -67,7 +69,7 @@ class Shift:
             self._queues.wake()
 
         try:
-            run_next(self._context, stage, on_claim=claimed, suspects=has_lock)
+            run_next(self._context, stage, on_claim=claimed, suspects=has_lock, express=self._express)
         except KnowtreeError:
             time.sleep(REST)
         finally:
@@ -91,7 +93,7 @@ def serve(settings: Settings, crew: Crew) -> None:
     assert settings.redis_url is not None
     platforms.set_pdeathsig("SIGKILL")  # type: ignore[attr-defined]
     _keep_the_log_json()
-    shift = cache(partial(Shift, settings, crew.stages))  # made after the fork: nothing open is shared
+    shift = cache(partial(Shift, settings, crew))  # made after the fork: nothing open is shared
     app = celery_app(settings.redis_url.get_secret_value())
     app.conf.update(
         task_time_limit=settings.job_timeout,
@@ -112,7 +114,7 @@ def serve(settings: Settings, crew: Crew) -> None:
         shift()
     app.Worker(
         hostname=f"{'+'.join(crew.stages)}@{socket.gethostname()}",
-        queues=[stage.value for stage in crew.stages],
+        queues=[queue_name(stage, crew.express) for stage in crew.stages],
         pool_cls=crew.pool,
         concurrency=crew.size,
         quiet=True,

@@ -96,7 +96,8 @@ def test_text_stores_nothing(run, write, tmp_path):
         (["tenant", "create", "a"], {"KNOWTREE_URL": "http://127.0.0.1:1"}, 2, "KNOWTREE_DATABASE_URL"),
         (["tenant", "set", "nobody"], {}, 1, "no tenant is called nobody"),
         (["pool", "gemma", "--adapter", "judge"], {}, 2, "NAME=FOLDER"),
-        (["pool", "gemma", "--adapter", "judge=nowhere", "--python", "none"], {}, 2, "no LoRA adapter"),
+        (["pool", "gemma", "--adapter", "judge=nowhere"], {}, 2, "no LoRA adapter"),
+        (["pool", "gemma", "--vllm", "nowhere"], {}, 2, "pip install"),
         (["text", "nothing.md"], {}, 1, "nothing.md: no such file"),
     ],
 )

@@ -93,6 +93,15 @@ def test_a_pool_that_is_down_or_cold_is_waited_for_and_fails_nothing(fleet, writ
     assert not [note for note in notes if note and str(gone.port) in note]
 
 
+def test_an_express_worker_serves_a_small_upload_and_leaves_a_backlog_alone(fleet, write):
+    fleet.worker(more=["--express"])
+    heavy, light = fleet.kb(fleet.tenant("heavy")), fleet.kb(fleet.tenant("light"))
+    heavy.add(write("book.md", article(1, sections=40)), wait=False)
+    eventually(lambda: "extract" in heavy.status().jobs)
+    assert light.add(write("page.md", article(2))).ok
+    assert heavy.status().jobs == {"extract": 40}
+
+
 def test_a_worker_that_was_busy_while_redis_was_down_goes_on(fleet, services, write):
     fleet.worker("parse", 1)
     kb = fleet.kb(fleet.tenant("acme"))

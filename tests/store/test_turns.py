@@ -31,7 +31,7 @@ def queue(database):
 def claim(database):
     def claim(stage=Stage.EXTRACT, *, finish=False, spends=True, **options):
         with database.write() as transaction:
-            job = turns.claim(transaction, stage, 1000, spends=spends, **options)
+            job = turns.claim(transaction, stage, 1000, turns.Scope(spends, **options))
             if job and finish:
                 jobs.finish(transaction, job)
         return job
@@ -52,6 +52,20 @@ def test_a_tenant_with_slow_jobs_gets_no_more_slots_than_the_others(queue, claim
         claim()
     quick = queue("quick", 50)
     assert [claim().tenant_id for _ in range(5)] == [quick] * 4 + [slow]
+
+
+def test_the_express_lane_is_for_tenants_with_little_waiting(queue, claim, database):
+    queue("heavy", jobs.EXPRESS_JOBS + 1, Stage.PARSE)
+    queue("heavy", 1)
+    assert (claim(express=True), claim(Stage.PARSE, express=True)) == (None, None)
+    light = queue("light", jobs.EXPRESS_JOBS)
+    with database.read() as transaction:
+        assert backlog.lanes_due(transaction) == [
+            (Stage.EXTRACT, True),
+            (Stage.PARSE, False),
+            (Stage.EXTRACT, False),
+        ]
+    assert claim(express=True).tenant_id == light
 
 
 def test_workers_that_claim_at_once_keep_to_a_cap_and_share_no_job(queue, claim):

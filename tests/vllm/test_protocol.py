@@ -52,7 +52,7 @@ def pool_url(tmp_path_factory):
     config = json.loads(Path(model, "config.json").read_text())
     adapters = [write_adapter(folder / name, config, rank) for name, rank in (("extract", 8), ("judge", 4))]
     command = [sys.executable, "-m", "knowtree", "pool", model, *adapters, "--port", port]
-    command += ["--python", os.environ["VLLM_PYTHON"], "--", "--dtype", "float32", "--enforce-eager"]
+    command += ["--vllm", os.environ["VLLM_PROGRAM"], "--", "--dtype", "float32", "--enforce-eager"]
     command += ["--max-model-len", 2048, "--override-generation-config", '{"max_new_tokens": 120}']
     url = f"http://{HOST}:{port}"
     pool = Daemon("pool", folder, command, answers(f"{url}/health"), {**ON_A_CPU, "KNOWTREE_MODEL_KEY": KEY})

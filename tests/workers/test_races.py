@@ -32,7 +32,7 @@ def crowded(kb, write, monkeypatch):
 
 def claim(context, stage):
     with context.database.write() as transaction:
-        return turns.claim(transaction, stage, 1000, spends=False)
+        return turns.claim(transaction, stage, 1000, turns.Scope())
 
 
 def merged(kb):

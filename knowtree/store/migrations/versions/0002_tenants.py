@@ -1,4 +1,4 @@
-"""Tenants get keys, caps and turns; jobs get their tenant and age; calls get a cost."""
+"""Tenants get keys, caps and turns; jobs get their tenant, age and lane; calls get a cost."""
 
 import time
 
@@ -39,6 +39,7 @@ def upgrade() -> None:
 
     op.add_column("job", sa.Column("tenant_id", ID))
     op.add_column("job", sa.Column("created_at", sa.Double()))
+    op.add_column("job", sa.Column("express", sa.Boolean(), nullable=False, server_default=sa.false()))
     fill = "UPDATE job SET created_at = :now, tenant_id = (SELECT tenant_id FROM kb WHERE kb.id = job.kb_id)"
     op.execute(sa.text(fill).bindparams(now=time.time()))
     with op.batch_alter_table("job", table_kwargs={"sqlite_autoincrement": True}) as job:
@@ -46,6 +47,7 @@ def upgrade() -> None:
         job.alter_column("created_at", nullable=False)
         job.create_foreign_key("fk_job_tenant_id", "tenant", ["tenant_id"], ["id"])
         job.create_index("ix_job_stage_state_tenant_id_id", ["stage", "state", "tenant_id", "id"])
+        job.create_index("ix_job_express_stage_state_id", ["express", "stage", "state", "id"])
 
     op.add_column("call", sa.Column("cost", sa.Double(), nullable=False, server_default="0"))
     op.create_index("ix_call_version_id", "call", ["version_id"])

@@ -82,14 +82,14 @@ def fairness(fleet: rig.Rig, folder: Path, probe: Path) -> None:
         worker.wait()
     started, loaded = time.monotonic(), []
     fleet.kb(fleet.tenant("warm-up")).add(probe)
-    for share in (1, 0.75):  # by then the backlog has spread to every stage
+    for share in (1, 0.85):  # by then the backlog has spread to every stage
         while (left := unfinished()) > share * QUEUED:
             time.sleep(1)
         loaded.append((left, probes(f"at{left}-")))
     left = unfinished()
     print(f"  {(QUEUED - left) / (time.monotonic() - started) * 60:.0f} documents a minute")
     print(f"  cancelling the other {left} takes {seconds(heavy.cancel):.1f} s")
-    while fleet.sql("SELECT id FROM job LIMIT 1"):
+    while fleet.sql("SELECT id FROM job WHERE state <> 'failed' LIMIT 1"):
         time.sleep(1)
     assert heavy.check() == []
 

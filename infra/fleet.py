@@ -1,6 +1,7 @@
 """The whole fleet on this machine: python -m infra.fleet start|stop"""
 
 import os
+import shlex
 import shutil
 import signal
 import sys
@@ -14,7 +15,6 @@ from infra.services import HOST, Services, answers
 
 ALL_QUEUES = "parse extract embed refd judge merge"
 _SERVICES = ("prometheus", "redis", "s3", "postgres")
-_PASSED_ON = "KNOWTREE_MODEL_URL KNOWTREE_MODEL KNOWTREE_EXTRACT_MODEL KNOWTREE_JUDGE_MODEL".split()
 
 
 @dataclass
@@ -57,27 +57,17 @@ class Fleet:
 
 
 def start(folder: Path) -> dict[str, str]:
-    """Start whatever is not running, and return the fleet's settings."""
+    """Start whatever is not running, and return the fleet's settings. One that is running keeps its own."""
     services = Services(folder)
-    counts = services.folder / "metrics"  # every process counts here, and the API shows the sum
-    settings = {
-        "KNOWTREE_URL": services.url("api"),
-        **services.settings,
-        **{name: os.environ[name] for name in _PASSED_ON if os.environ.get(name)},
-        "PROMETHEUS_URL": services.url("prometheus"),
-        "PROMETHEUS_MULTIPROC_DIR": str(counts),
-    }
-    fleet = Fleet(services.folder, {**settings, "AWS_SESSION_TOKEN": ""})
-    own = [
-        fleet.api(services.ports["api"]),
-        *fleet.workers(),
-    ]
-    if not any(daemon.process for daemon in own):
-        shutil.rmtree(counts, ignore_errors=True)
-        counts.mkdir()
-        (folder / "env").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
+    if not any(Daemon(name, folder).process for name in _own(folder)):
+        _configure(services)
+    settings = dict(entry.split("=", 1) for entry in shlex.split((folder / "env").read_text()))
+    fleet = Fleet(services.folder, settings)
     prometheus = services.prometheus([f"{HOST}:{services.ports['api']}"])
-    for group in ([services.redis, services.postgres, services.s3, prometheus], own):
+    for group in (
+        [services.redis, services.postgres, services.s3, prometheus],
+        [fleet.api(services.ports["api"]), *fleet.workers()],
+    ):
         for daemon in [daemon.start() for daemon in group]:
             daemon.wait()
     services.wait_for_writes()
@@ -86,10 +76,29 @@ def start(folder: Path) -> dict[str, str]:
 
 def stop(folder: Path) -> None:
     """Knowtree's processes first, so that they can finish their jobs. The data stays."""
-    own = sorted(record.stem for record in folder.glob("*.pid") if record.stem not in _SERVICES)
-    for name in (*own, *_SERVICES):
+    for name in (*_own(folder), *_SERVICES):
         # On SIGTERM PostgreSQL waits for its last client, which may be anyone's.
         Daemon(name, folder).stop(signal.SIGINT if name == "postgres" else signal.SIGTERM)
+
+
+def _configure(services: Services) -> None:
+    counts = services.folder / "metrics"  # every process counts here, and the API shows the sum
+    shutil.rmtree(counts, ignore_errors=True)
+    counts.mkdir()
+    given = {name: value for name, value in os.environ.items() if name.startswith("KNOWTREE_")}
+    settings = {
+        **{name: given[name] for name in given.keys() - {"KNOWTREE_API_KEY", "KNOWTREE_HOME"}},
+        **services.settings,
+        "KNOWTREE_URL": services.url("api"),
+        "PROMETHEUS_URL": services.url("prometheus"),
+        "PROMETHEUS_MULTIPROC_DIR": str(counts),
+    }
+    lines = (f"{name}={shlex.quote(settings[name])}\n" for name in sorted(settings))
+    (services.folder / "env").write_text("".join(lines))
+
+
+def _own(folder: Path) -> list[str]:
+    return sorted(record.stem for record in folder.glob("*.pid") if record.stem not in _SERVICES)
 
 
 def main(action: str, folder: Path) -> None:

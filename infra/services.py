@@ -55,6 +55,7 @@ class Services:
             "KNOWTREE_S3_URL": f"{self.url('s3.port')}/knowtree",
             "AWS_ACCESS_KEY_ID": "knowtree",
             "AWS_SECRET_ACCESS_KEY": self._password,
+            "AWS_SESSION_TOKEN": "",
             "AWS_DEFAULT_REGION": "us-east-1",
             "AWS_EC2_METADATA_DISABLED": "true",
         }

@@ -6,3 +6,5 @@ import typer
 
 Kb = Annotated[str, typer.Option("--kb", metavar="NAME", help="The knowledge base; made on first use.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, to stdout.")]
+AnyKb = Annotated[str, typer.Option("--kb", hidden=True)]
+"""Every command takes --kb, even one that concerns all knowledge bases."""

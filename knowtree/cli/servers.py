@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from knowtree.cli.options import Json, Kb
+from knowtree.cli.options import AnyKb, Json
 from knowtree.shared.errors import KnowtreeError, UsageError
 
 app = typer.Typer()
@@ -20,7 +20,7 @@ LOOPBACK = "127.0.0.1"
 
 
 @app.command()
-def serve(host: Host = LOOPBACK, port: Port = 8470, kb: Kb = "default", json: Json = False) -> None:
+def serve(host: Host = LOOPBACK, port: Port = 8470, kb: AnyKb = "", json: Json = False) -> None:
     """Serve the HTTP API for every knowledge base: the fleet's if one is set, or else this machine's."""
     from knowtree.api import app as api
     from knowtree.shared import logs
@@ -41,7 +41,7 @@ def worker(
         int | None, typer.Option(min=1, max=65535, metavar="N", help="Serve /metrics on this port.")
     ] = None,
     host: Host = LOOPBACK,
-    kb: Kb = "default",
+    kb: AnyKb = "",
     json: Json = False,
 ) -> None:
     """Do a fleet's jobs, for every tenant. Each worker also sweeps; `worker sweep` does nothing else."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from knowtree.cli.options import Json, Kb
+from knowtree.cli.options import AnyKb, Json
 from knowtree.shared.errors import UsageError
 from knowtree.shared.tenancy import Caps, KeyRole
 
@@ -35,7 +35,7 @@ def create(
     concurrency: Concurrency = None,
     requests_per_minute: Rate = None,
     monthly_tokens: Tokens = None,
-    kb: Kb = "default",
+    kb: AnyKb = "",
     json: Json = False,
 ) -> None:
     """Make a tenant, and print its first key, an admin's, this once."""
@@ -48,7 +48,7 @@ def create(
 
 
 @app.command("list")
-def list_tenants(json: Json = False) -> None:
+def list_tenants(kb: AnyKb = "", json: Json = False) -> None:
     """List the tenants, with their caps and this month's tokens."""
     from knowtree.cli import show
     from knowtree.library import accounts
@@ -63,6 +63,7 @@ def set_caps(
     concurrency: Concurrency = None,
     requests_per_minute: Rate = None,
     monthly_tokens: Tokens = None,
+    kb: AnyKb = "",
     json: Json = False,
 ) -> None:
     """Change the caps that are given, and leave the others."""
@@ -75,7 +76,7 @@ def set_caps(
 
 
 @app.command()
-def usage(name: Name, json: Json = False) -> None:
+def usage(name: Name, kb: AnyKb = "", json: Json = False) -> None:
     """Show the tokens and cost of all its knowledge bases."""
     from knowtree.cli import show
 
@@ -101,7 +102,7 @@ def create_key(
 
 
 @key_app.command("list")
-def list_keys(name: Name, json: Json = False) -> None:
+def list_keys(name: Name, kb: AnyKb = "", json: Json = False) -> None:
     """List a tenant's keys, without their secrets."""
     from knowtree.cli import show
 
@@ -110,7 +111,9 @@ def list_keys(name: Name, json: Json = False) -> None:
 
 
 @key_app.command("revoke")
-def revoke_key(name: Name, id: Annotated[str, typer.Argument(metavar="ID")], json: Json = False) -> None:
+def revoke_key(
+    name: Name, id: Annotated[str, typer.Argument(metavar="ID")], kb: AnyKb = "", json: Json = False
+) -> None:
     """Refuse a key from its next request on."""
     from knowtree.cli import show
 

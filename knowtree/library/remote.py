@@ -30,6 +30,8 @@ from knowtree.shared.tree import Tree
 
 T = TypeVar("T")
 
+_NO_DOCUMENT = "0"  # with no id at all, the server would report on every document
+
 
 class Remote:
     def __init__(self, settings: Settings, name: str) -> None:
@@ -72,7 +74,7 @@ class Remote:
 
     def wait(self, ids: Collection[str], on_progress: OnProgress | None) -> str | None:
         watcher = _Watcher(on_progress)
-        for batch in list(_batches(ids)) or [[]]:
+        for batch in list(_batches(ids)) or [[_NO_DOCUMENT]]:
             if stopped := self._server.follow(Activity, f"{self._path}/progress", watcher, id=batch).stopped:
                 return stopped
         return None

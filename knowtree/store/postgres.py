@@ -9,6 +9,7 @@ from sqlalchemy import create_engine, event, exc, func, make_url, select
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from knowtree.shared.errors import StoreError, Unavailable, UsageError
+from knowtree.shared.text import unwrap
 from knowtree.store.database import Database, Transaction
 
 CONNECTIONS = 8  # a process's most; transactions are short, and wait for no model and no blob
@@ -17,7 +18,9 @@ _MIGRATING = 0x6B6E6F77  # an advisory lock's number
 # Each ends a connection whose other side has vanished.
 _TIMEOUTS = {"connect_timeout": "5", "keepalives_idle": "10", "tcp_user_timeout": "30000"}
 _SESSION = (
-    "SET idle_in_transaction_session_timeout = '60s'",  # a frozen worker must not keep its locks
+    # Neither a worker whose machine is gone nor one that is frozen keeps its locks for ever.
+    "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3",
+    "SET idle_in_transaction_session_timeout = '15min'",
     "SET jit = off",  # compiling takes longer than any of our queries
 )
 
@@ -47,7 +50,11 @@ class Postgres(Database):
             wait=wait_fixed(0.25),
             reraise=True,
         )
-        if not self._is_current():
+        try:
+            is_current = self._is_current()
+        except Unavailable as error:  # an operator reads this one; a tenant may read the later ones
+            raise Unavailable(f"{error} (KNOWTREE_DATABASE_URL): {unwrap(str(error.__cause__))}") from error
+        if not is_current:
             with self.write() as transaction:
                 transaction.execute(select(func.pg_advisory_xact_lock(_MIGRATING)))
                 self._migrate(transaction)

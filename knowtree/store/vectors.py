@@ -15,6 +15,7 @@ from knowtree.store.nodes import to_vector
 from knowtree.store.tables import node
 
 CACHE_BYTES = 512 * 2**20
+GPU_SCRATCH_BYTES = 256 * 2**20  # by default each process would take 1.5 GB from the pool beside it
 MAX_WIDTH = 2048  # the most neighbours that FAISS finds on a GPU
 
 
@@ -79,7 +80,9 @@ class VectorIndex:
         import faiss
 
         if faiss.get_num_gpus() > 0:  # never with faiss-cpu, and not with faiss-gpu where there is no GPU
-            return partial(faiss.knn_gpu, faiss.StandardGpuResources(), metric=faiss.METRIC_INNER_PRODUCT)
+            resources = faiss.StandardGpuResources()
+            resources.setTempMemory(GPU_SCRATCH_BYTES)
+            return partial(faiss.knn_gpu, resources, metric=faiss.METRIC_INNER_PRODUCT)
         return _search_on_one_core
 
     def _topped_up(

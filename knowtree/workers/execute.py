@@ -134,12 +134,9 @@ def sweep(context: Context, kb_id: int | None = None) -> None:
 
 
 def _wait_out(context: Context, job: Job, error: KnowtreeError) -> None:
-    if context.settings.is_fleet:
-        # Tenants read the note, and the pool's address is none of their business.
-        note = "the model is not available" if isinstance(error, ModelUnavailable) else str(error)
-        release(context, job, note, OUTAGE_DELAY)
-    else:
-        release(context, job)
+    # Tenants read the note, and the model's address is none of their business.
+    note = "the model is not available" if isinstance(error, ModelUnavailable) else str(error)
+    release(context, job, note, OUTAGE_DELAY if context.settings.is_fleet else 0)
 
 
 def _give_up(context: Context, job: Job, message: str) -> bool:

@@ -55,7 +55,7 @@ class LocalRunner:
 
     def drain(self, until: Event | None = None) -> None:
         """Return when no job is left, whoever ran it. Raises what stopped a model from working at all."""
-        if self._remote and self._report():
+        if self._remote and self._kb_id is not None and self._report():
             self._context.models.client().probe()
         try:
             while self._running or (self._stop is None and self._report()):

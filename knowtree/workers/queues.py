@@ -56,13 +56,13 @@ class Queues:
     """The sending side. Safe to share between threads."""
 
     def __init__(self, context: Context) -> None:
-        context.settings.require_fleet()
         assert context.settings.redis_url is not None
         url = context.settings.redis_url.get_secret_value()
-        if not url.startswith(("redis://", "rediss://")):
-            raise UsageError("KNOWTREE_REDIS_URL: give redis://:password@host:port/0, or rediss:// for TLS")
+        try:
+            self._redis = Redis.from_url(url, **REDIS_TIMEOUTS)
+        except ValueError:
+            raise UsageError("KNOWTREE_REDIS_URL: give redis://:password@host:port/0") from None
         self._database = context.database
-        self._redis = Redis.from_url(url, **REDIS_TIMEOUTS)
         self._app = celery_app(url)
         self._failing = False
 

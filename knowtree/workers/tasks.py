@@ -47,7 +47,7 @@ class Shift:
         self._express = crew.express
         self._context = Context(settings, PATIENCE)
         self._queues = Queues(self._context)
-        self._deadlines: dict[str, float] = {}
+        self._leases: set[str] = set()
         # A job that may be what kills workers runs beside no other such job, and so takes none down with it.
         self._suspect = Lock()
         Thread(target=self._keep_leases, daemon=True).start()
@@ -62,7 +62,7 @@ class Shift:
         def claimed(found: Job) -> None:
             nonlocal job, has_lock
             job = found
-            self._deadlines[job.lease] = time.monotonic() + self._context.settings.job_timeout
+            self._leases.add(job.lease)
             if has_lock and not job.suspected:
                 has_lock = False
                 self._suspect.release()
@@ -76,14 +76,14 @@ class Shift:
             if has_lock:
                 self._suspect.release()
             if job:
-                del self._deadlines[job.lease]
+                self._leases.remove(job.lease)
                 self._queues.wake()
 
     def _keep_leases(self) -> None:
         lease = self._context.settings.lease
         while True:
             time.sleep(lease / 5)
-            if held := [name for name, end in self._deadlines.copy().items() if time.monotonic() < end]:
+            if held := self._leases.copy():
                 with suppress(KnowtreeError), self._context.database.write() as transaction:
                     jobs.renew(transaction, held, lease)
 
@@ -96,7 +96,7 @@ def serve(settings: Settings, crew: Crew) -> None:
     shift = cache(partial(Shift, settings, crew))  # made after the fork: nothing open is shared
     app = celery_app(settings.redis_url.get_secret_value())
     app.conf.update(
-        task_time_limit=settings.job_timeout,
+        task_time_limit=settings.job_timeout,  # threads ignore it: there, each model call has its own
         worker_proc_alive_timeout=settings.job_timeout,  # a process may first have to download its model
         worker_pool_start_method="fork",
     )

@@ -26,7 +26,7 @@ def folder(tmp_path, needed):
         Services(folder).erase()
 
 
-def test_the_fleet_starts_on_loopback_serves_the_same_commands_and_stops(folder):
+def test_the_fleet_starts_on_loopback_serves_the_same_commands_and_stops(folder, monkeypatch):
     settings = dict(line.split("=", 1) for line in (folder / "env").read_text().splitlines())
 
     def knowtree(*arguments):
@@ -44,7 +44,8 @@ def test_the_fleet_starts_on_loopback_serves_the_same_commands_and_stops(folder)
         rig.eventually(lambda: prometheus.get("/api/v1/query", params=query).json()["data"]["result"])
 
     started = [psutil.Process(int(record.read_text().split()[0])) for record in folder.glob("*.pid")]
-    assert fleet.start(folder).items() <= settings.items()  # a second start changes nothing
+    monkeypatch.setenv("KNOWTREE_JUDGING", "pairwise")
+    assert "KNOWTREE_JUDGING" not in fleet.start(folder)  # a second start changes nothing
     assert all(process.is_running() for process in started)
     started += [child for process in started for child in process.children(recursive=True)]
     listening = {

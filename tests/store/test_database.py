@@ -83,6 +83,11 @@ def test_processes_that_start_together_migrate_once(fleet_settings):
         database.close()
 
 
+def test_a_wrong_password_is_named_as_the_cause(services):
+    with pytest.raises(Unavailable, match=r"KNOWTREE_DATABASE_URL.*password authentication failed"):
+        Postgres(services.database_url().replace("@", "wrong@"))
+
+
 def test_a_server_that_is_down_is_unavailable_or_waited_for(services, fleet_settings):
     url = fleet_settings["KNOWTREE_DATABASE_URL"]
     with closing(Postgres(url)) as hasty, closing(Postgres(url, patience=30)) as patient:

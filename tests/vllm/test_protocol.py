@@ -36,8 +36,8 @@ def write_adapter(folder, config, rank):
     width, weights = config["hidden_size"], {}
     for layer in range(config["num_hidden_layers"]):
         name = f"base_model.model.model.layers.{layer}.self_attn.o_proj"
-        weights[f"{name}.lora_A.weight"] = torch.randn(rank, width) / 40
-        weights[f"{name}.lora_B.weight"] = torch.randn(width, rank) / 40
+        weights[f"{name}.lora_A.weight"] = torch.randn(rank, width) / 10
+        weights[f"{name}.lora_B.weight"] = torch.randn(width, rank) / 10
     folder.mkdir()
     save_file(weights, folder / "adapter_model.safetensors")
     settings = {"peft_type": "LORA", "r": rank, "lora_alpha": rank, "target_modules": ["o_proj"]}
@@ -123,7 +123,6 @@ def test_the_fleet_works_through_the_pool_and_counts_what_the_pool_counts(
         ("judge", "judge"),
     ]
     assert "invalid" not in {outcome for _, outcome, _ in outcomes}  # the schema is enforced
-    print(outcomes, usage)
 
 
 def test_the_fleet_waits_for_an_adapter_that_is_not_loaded(

@@ -12,8 +12,6 @@ from typing import Any
 
 import psutil
 
-GRACE_SECONDS = 30
-
 
 class Failed(Exception):
     pass
@@ -74,14 +72,14 @@ class Daemon:
             time.sleep(0.1)
         return self
 
-    def stop(self, number: int = signal.SIGTERM) -> None:
+    def stop(self, number: int = signal.SIGTERM, grace: float = 30) -> None:
         """Ask it, and then kill it."""
-        self.kill(number)
+        self.kill(number, grace)
         self.kill()
         self._record.unlink(missing_ok=True)
 
-    def kill(self, number: int = signal.SIGKILL) -> None:
-        deadline = time.monotonic() + GRACE_SECONDS
+    def kill(self, number: int = signal.SIGKILL, seconds: float = 30) -> None:
+        deadline = time.monotonic() + seconds
         with suppress(psutil.NoSuchProcess):
             if process := self.process:
                 process.send_signal(number)

@@ -6,6 +6,7 @@ import shutil
 import signal
 import sys
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,7 +15,12 @@ from infra.programs import Missing
 from infra.services import HOST, Services, answers
 
 ALL_QUEUES = "parse extract embed refd judge merge"
-_SERVICES = ("prometheus", "redis", "s3", "postgres")
+_SERVICES = {  # how each is asked to stop, and how long it may take
+    "prometheus": (signal.SIGTERM, 30),
+    "redis": (signal.SIGTERM, 30),
+    "s3": (signal.SIGTERM, 2),  # it would wait half a minute for its own connections
+    "postgres": (signal.SIGINT, 30),  # on SIGTERM it waits for its last client
+}
 
 
 @dataclass
@@ -76,9 +82,10 @@ def start(folder: Path) -> dict[str, str]:
 
 def stop(folder: Path) -> None:
     """Knowtree's processes first, so that they can finish their jobs. The data stays."""
-    for name in (*_own(folder), *_SERVICES):
-        # On SIGTERM PostgreSQL waits for its last client, which may be anyone's.
-        Daemon(name, folder).stop(signal.SIGINT if name == "postgres" else signal.SIGTERM)
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda name: Daemon(name, folder).stop(), _own(folder)))
+    for name, (number, grace) in _SERVICES.items():
+        Daemon(name, folder).stop(number, grace)
 
 
 def _configure(services: Services) -> None:
@@ -93,7 +100,7 @@ def _configure(services: Services) -> None:
         "PROMETHEUS_URL": services.url("prometheus"),
         "PROMETHEUS_MULTIPROC_DIR": str(counts),
     }
-    lines = (f"{name}={shlex.quote(settings[name])}\n" for name in sorted(settings))
+    lines = (f"{name}={settings[name] and shlex.quote(settings[name])}\n" for name in sorted(settings))
     (services.folder / "env").write_text("".join(lines))
 
 

@@ -9,6 +9,7 @@ from sqlalchemy import (
     ColumnElement,
     Executable,
     Row,
+    Select,
     bindparam,
     delete,
     func,
@@ -84,12 +85,12 @@ def claim(transaction: Transaction, kb_id: int, stage: Stage, lease_seconds: flo
     return lease(transaction, _LEASE_IN_A_BASE, lease_seconds, base=kb_id, queue=stage)
 
 
-def leasing(*which: ColumnElement[bool]) -> Executable:
-    """A statement for `lease`, which takes the oldest of these jobs that is due."""
-    oldest = select(job.c.id).where(DUE, *which).order_by(job.c.id).limit(1).correlate(None)
+def leasing(oldest: Select[int]) -> Executable:
+    """A statement for `lease`, which takes the first of these jobs that no other worker is taking."""
+    free = oldest.limit(1).correlate(None).with_for_update(skip_locked=True)
     return (
         update(job)
-        .where(job.c.id == oldest.with_for_update(skip_locked=True).scalar_subquery())
+        .where(job.c.id == free.scalar_subquery())
         .values(
             state=RUNNING,
             lease=bindparam("name"),
@@ -105,7 +106,11 @@ def lease(transaction: Transaction, statement: Executable, seconds: float, **val
     return _job(transaction, row) if row else None
 
 
-_LEASE_IN_A_BASE = leasing(job.c.kb_id == bindparam("base"), job.c.stage == bindparam("queue"))
+_LEASE_IN_A_BASE = leasing(
+    select(job.c.id)
+    .where(DUE, job.c.kb_id == bindparam("base"), job.c.stage == bindparam("queue"))
+    .order_by(job.c.id)
+)
 
 
 def finish(transaction: Transaction, claimed: Job) -> bool:

@@ -21,6 +21,8 @@ _SESSION = (
     # Neither a worker whose machine is gone nor one that is frozen keeps its locks for ever.
     "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3",
     "SET idle_in_transaction_session_timeout = '15min'",
+    # A queue grows faster than its statistics, and a plan made for the empty table would be kept.
+    "SET enable_seqscan = off; SET plan_cache_mode = force_custom_plan",
     "SET jit = off",  # compiling takes longer than any of our queries
 )
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Executable, bindparam, exists, func, or_, select
+from sqlalchemy import ColumnElement, Executable, Select, bindparam, exists, func, or_, select
 
 from knowtree.shared.reports import Stage
 from knowtree.store import jobs, tenants
@@ -54,14 +54,13 @@ def _least_served(stage: Stage, scope: Scope) -> Executable:
     waiting = waiting.union_all(select(following).where(waiting.c.id.is_not(None)))
 
     running = _running(stage, tenant.c.id)
-    oldest = select(job.c.id).where(job.c.tenant_id == tenant.c.id, DUE, *_claimable(stage, scope))
     last_turn = select(turn.c.taken_at).where(turn.c.tenant_id == tenant.c.id, turn.c.stage == stage)
     return (
         select(tenant.c.id, tenant.c.concurrency)
         .join(waiting, waiting.c.id == tenant.c.id)
         .where(
             or_(tenant.c.concurrency.is_(None), running < tenant.c.concurrency),
-            oldest.order_by(job.c.id).limit(1).scalar_subquery().is_not(None),
+            _claimable(stage, scope, tenant.c.id).limit(1).scalar_subquery().is_not(None),
             *([tenants.HAS_TOKENS] if scope.spends else []),
         )
         .order_by(running, func.coalesce(last_turn.scalar_subquery(), 0))
@@ -78,11 +77,13 @@ def _take_turn(dialect: str) -> Any:
 @cache
 def _lease(stage: Stage, capped: bool, scope: Scope) -> Executable:
     room = [_running(stage, bindparam("owner")) < bindparam("cap")] if capped else []
-    return jobs.leasing(job.c.tenant_id == bindparam("owner"), *_claimable(stage, scope), *room)
+    return jobs.leasing(_claimable(stage, scope, bindparam("owner")).where(*room))
 
 
-def _claimable(stage: Stage, scope: Scope) -> list[ColumnElement[bool]]:
-    which = [job.c.stage == stage]
+def _claimable(stage: Stage, scope: Scope, tenant_id: ColumnElement[int]) -> Select[int]:
+    """A tenant's jobs, the oldest first."""
+    # As a range, or the planner would walk through every tenant's jobs in the order of their ids.
+    which = [job.c.stage == stage, DUE, job.c.tenant_id.between(tenant_id, tenant_id)]
     if not scope.suspects:
         which.append(UNSUSPECTED)
     if scope.express:
@@ -92,7 +93,7 @@ def _claimable(stage: Stage, scope: Scope) -> list[ColumnElement[bool]]:
         which.append(
             ~exists().where(other.c.kb_id == job.c.kb_id, other.c.stage == stage, other.c.state == RUNNING)
         )
-    return which
+    return select(job.c.id).where(*which).order_by(job.c.tenant_id, job.c.id)
 
 
 def _running(stage: Stage, tenant_id: ColumnElement[int]) -> ColumnElement[int]:

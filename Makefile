@@ -16,7 +16,7 @@ run: $(INSTALLED)
 	$(BIN)/knowtree export --format html -o "$(MAP)" && exit $$status
 
 test: lint browser
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 fleet: $(INSTALLED)
 	@$(BIN)/python -m infra.fleet start

@@ -16,6 +16,15 @@ settings.load_profile("seeded")
 collect_ignore = [] if "VLLM_PROGRAM" in os.environ else ["vllm"]  # `make test-vllm` sets it
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One process runs a whole file, or all of tests/fleet: two fleets would starve each other."""
+    for item in items:
+        item.add_marker(
+            pytest.mark.xdist_group("fleet" if item.path.parent.name == "fleet" else item.path.stem)
+        )
+
+
 @pytest.fixture(autouse=True)
 def own_home(monkeypatch, tmp_path):
     """No test sees the developer's settings or data."""

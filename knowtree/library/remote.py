@@ -2,7 +2,7 @@
 
 import socket
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from urllib.parse import quote
@@ -10,6 +10,7 @@ from urllib.parse import quote
 from knowtree.library.connection import Connection
 from knowtree.library.sources import MAX_NAME, Upload
 from knowtree.library.wire import MAX_IDS
+from knowtree.shared.batches import batches
 from knowtree.shared.errors import BadDocument, Forbidden, NotFound, UsageError
 from knowtree.shared.reports import (
     Accepted,
@@ -74,7 +75,7 @@ class Remote:
 
     def wait(self, ids: Collection[str], on_progress: OnProgress | None) -> str | None:
         watcher = _Watcher(on_progress)
-        for batch in list(_batches(ids)) or [[_NO_DOCUMENT]]:
+        for batch in list(batches(ids, MAX_IDS)) or [[_NO_DOCUMENT]]:
             if stopped := self._server.follow(Activity, f"{self._path}/progress", watcher, id=batch).stopped:
                 return stopped
         return None
@@ -86,7 +87,7 @@ class Remote:
         return self._get(Page[DocumentStatus], "/documents", after=after, limit=limit)
 
     def statuses(self, ids: Collection[str]) -> list[DocumentStatus]:
-        pages = (self._get(Page[DocumentStatus], "/documents", id=batch) for batch in _batches(ids))
+        pages = (self._get(Page[DocumentStatus], "/documents", id=batch) for batch in batches(ids, MAX_IDS))
         return [document for page in pages for document in page.items]
 
     def usage(self) -> Usage:
@@ -141,8 +142,3 @@ class _Watcher:
 
 def _segment(name: str) -> str:
     return quote(name, safe="", errors="replace").replace(".", "%2E")  # or ".." would climb the path
-
-
-def _batches(ids: Collection[str]) -> Iterator[list[str]]:
-    listed = list(ids)
-    return (listed[start : start + MAX_IDS] for start in range(0, len(listed), MAX_IDS))

@@ -1,12 +1,11 @@
 """Transactions and migrations, and the little SQL that SQLite and PostgreSQL spell differently."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from importlib import import_module
-from itertools import islice
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 from sqlalchemy import Connection, Double, Table, inspect, text
 from sqlalchemy.ext.compiler import compiles
@@ -15,10 +14,8 @@ from sqlalchemy.sql.functions import FunctionElement
 from knowtree.shared.errors import StoreError
 
 Transaction: TypeAlias = Connection
-T = TypeVar("T")
 
 REVISION = "0002"  # the newest migration; knowing it spares every start the import of Alembic
-_MAX_PARAMETERS = 900
 
 
 class Database(ABC):
@@ -96,13 +93,6 @@ def _postgresql_now(*_: object, **__: object) -> str:
 def after_commit(transaction: Transaction, follower: Callable[[], object]) -> None:
     """Call it only if, and when, the transaction has committed."""
     transaction.info["after_commit"].append(follower)
-
-
-def batches(items: Iterable[T], size: int = _MAX_PARAMETERS) -> Iterator[list[T]]:
-    """By default, as many as one `IN` may hold."""
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
 
 
 @cache

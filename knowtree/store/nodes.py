@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from sqlalchemy import insert, select
 
+from knowtree.shared.batches import batches
 from knowtree.shared.types import Kind, Mention, Node, Vectors
-from knowtree.store.database import Transaction, batches, insert_new
+from knowtree.store.database import Transaction, insert_new
 from knowtree.store.tables import node, occurrence
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import Text, bindparam, cast, delete, func, select
 
-from knowtree.store.database import Transaction, batches, insert_new
+from knowtree.shared.batches import batches
+from knowtree.store.database import Transaction, insert_new
 from knowtree.store.tables import posting
 
 # Only a term's newest postings are kept, so that a look-up costs the same however large the base grows.

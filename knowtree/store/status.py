@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterator
 
 from sqlalchemy import ColumnElement, and_, case, exists, func, or_, select
 
+from knowtree.shared.batches import batches
 from knowtree.shared.reports import DocumentStatus, Failure, Stage
 from knowtree.shared.tree import State
 from knowtree.shared.types import Kind, Relation
-from knowtree.store.database import Transaction, batches
+from knowtree.store.database import Transaction
 from knowtree.store.jobs import FAILED
 from knowtree.store.tables import chunk, document, job, node, occurrence, problem, verdict, version
 

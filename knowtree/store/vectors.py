@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from sqlalchemy import select
 
+from knowtree.shared.batches import batches
 from knowtree.shared.types import Kind, Vectors
-from knowtree.store.database import Transaction, batches
+from knowtree.store.database import Transaction
 from knowtree.store.nodes import to_vector
 from knowtree.store.tables import node
 

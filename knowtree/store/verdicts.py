@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from sqlalchemy import delete, select, update
 
+from knowtree.shared.batches import batches
 from knowtree.shared.types import Pair, Relation
-from knowtree.store.database import Transaction, batches, insert_new
+from knowtree.store.database import Transaction, insert_new
 from knowtree.store.tables import candidate, verdict
 
 # The relations that bear on clusters.

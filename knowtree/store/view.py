@@ -8,8 +8,9 @@ from typing import Any
 
 from sqlalchemy import Column, ColumnElement, bindparam, exists, or_, select, update
 
+from knowtree.shared.batches import batches
 from knowtree.store import bases
-from knowtree.store.database import Transaction, batches
+from knowtree.store.database import Transaction
 from knowtree.store.tables import document, node, occurrence, version
 
 

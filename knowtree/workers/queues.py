@@ -11,7 +11,7 @@ from celery import Celery
 from kombu.exceptions import OperationalError
 from redis import Redis, RedisError
 
-from knowtree.shared.errors import Unavailable, UsageError
+from knowtree.shared.errors import KnowtreeError, UsageError
 from knowtree.shared.reports import Stage
 from knowtree.store import backlog
 from knowtree.workers.context import Context
@@ -76,7 +76,7 @@ class Queues:
             with self._database.read() as transaction:
                 lanes = backlog.lanes_due(transaction)
             self._send(lanes)
-        except (RedisError, OperationalError, Unavailable) as error:
+        except (RedisError, OperationalError, KnowtreeError) as error:
             if not self._failing:
                 log.warning("workers cannot be woken", extra={"error": str(error)})
             self._failing = True

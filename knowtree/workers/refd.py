@@ -6,10 +6,11 @@ import numpy as np
 
 from knowtree.knowledge.refd import strongest
 from knowtree.knowledge.terms import terms
+from knowtree.shared.batches import batches
 from knowtree.shared.reports import Stage
 from knowtree.shared.types import Kind, pair
 from knowtree.store import bases, jobs, nodes, postings, verdicts
-from knowtree.store.database import Transaction, batches
+from knowtree.store.database import Transaction
 from knowtree.store.jobs import Job
 from knowtree.store.nodes import Live
 from knowtree.workers.context import Commit, Context

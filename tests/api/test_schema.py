@@ -20,7 +20,12 @@ def test_no_request_gets_a_server_error_or_an_undocumented_answer(api, acme, tmp
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{api.url}/openapi.json", "--seed", "1"]
     command += ["--checks", CHECKS, "--max-examples", "40", "--phases", "examples,coverage,fuzzing"]
     command += ["--header", f"Authorization: {acme.headers['Authorization']}"]
-    command += ["--exclude-operation-id", "revoke_key"]  # it would find the id of its own key
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
-    assert done.returncode == 0, done.stdout + done.stderr
+    for choice in (
+        "--exclude-operation-id",
+        "--include-operation-id",
+    ):  # together, it would revoke its own key
+        done = subprocess.run(
+            [*command, choice, "revoke_key"], cwd=tmp_path, capture_output=True, text=True, timeout=600
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
     assert len(acme.get("/v1/kbs").json()["items"]) > 1

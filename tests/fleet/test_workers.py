@@ -52,8 +52,8 @@ def test_one_document_sent_eight_times_at_once_leaves_no_duplicates(fleet, serve
 
 
 def test_a_document_that_kills_or_hangs_its_worker_fails_alone(fleet, server, write, monkeypatch):
-    monkeypatch.setenv("KNOWTREE_LEASE", "2")
-    monkeypatch.setenv("KNOWTREE_JOB_TIMEOUT", "4")
+    monkeypatch.setenv("KNOWTREE_LEASE", "3")
+    monkeypatch.setenv("KNOWTREE_JOB_TIMEOUT", "6")
     server.latency = 0.5
     fleet.worker()
     write("in/a-parse.md", "Kills the parser.")

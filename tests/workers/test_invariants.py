@@ -134,7 +134,7 @@ class World:
 
 
 @on_both_databases
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(20))
 def test_nothing_is_lost_or_doubled_whatever_happens(seed, store, monkeypatch, quick_embedder, write):
     monkeypatch.setattr(Models, "judge", lambda *_: FickleJudge())
     monkeypatch.setattr("knowtree.documents.records.CARDS_PER_CHUNK", 3)

@@ -22,6 +22,7 @@ from knowtree.shared.text import clean, digest, shorten, unwrap
 MAX_NAME = 300
 MAX_SENT_RECORDS = 1000
 COLLECTION = ".jsonl"
+_BLANK = b" \t\r\n\0\xef\xbb\xbf\xff\xfe"  # white space and byte-order marks
 
 
 @dataclass(frozen=True)
@@ -130,9 +131,7 @@ def checked_name(name: str, what: str) -> str:
 def _require_content(content: IO[bytes]) -> None:
     content.seek(0)
     parts = iter(lambda: content.read(2**16), b"")
-    if not any(
-        part.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe") for part in parts
-    ):  # white space and byte-order marks
+    if not any(part.strip(_BLANK) for part in parts):
         raise BadDocument("it is empty")
     content.seek(0)
 

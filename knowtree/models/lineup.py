@@ -53,10 +53,10 @@ class Models:
 
     def warm_up(self, stages: Collection[Stage]) -> None:
         """Load what these stages will need, so that no tenant's job waits for it."""
-        if Stage.EMBED in stages:
+        judges = Stage.JUDGE in stages and self.is_builtin("judge")
+        if judges or Stage.EMBED in stages:
             self.embedder.embed([_SAMPLE])
-        if Stage.JUDGE in stages and self.is_builtin("judge"):
-            self.embedder.embed([_SAMPLE])
+        if judges:
             self._entailment.mutual(_SAMPLE, _SAMPLE)
 
     def client(self) -> "ChatClient":

@@ -1,5 +1,7 @@
 """Open the database and the blob storage that the settings name. A laptop imports nothing of the fleet's."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from knowtree.shared.errors import StoreError
@@ -15,10 +17,8 @@ def open_database(settings: Settings, patience: float = 0) -> Database:
         from knowtree.store.postgres import Postgres
 
         return Postgres(settings.database_url.get_secret_value(), patience)
-    try:
-        return Sqlite(_made(settings.home) / "knowtree.db")
-    except OSError as error:
-        raise _unusable(settings.home, error) from error
+    with _made(settings.home) as home:
+        return Sqlite(home / "knowtree.db")
 
 
 def open_storage(settings: Settings) -> Storage:
@@ -26,16 +26,14 @@ def open_storage(settings: Settings) -> Storage:
         from knowtree.store.bucket import Bucket
 
         return Bucket(settings.s3_url)
-    return Folder(_made(settings.home) / "blobs")
+    with _made(settings.home) as home:
+        return Folder(home / "blobs")
 
 
-def _made(home: Path) -> Path:
+@contextmanager
+def _made(home: Path) -> Iterator[Path]:
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        yield home
     except OSError as error:
-        raise _unusable(home, error) from error
-    return home
-
-
-def _unusable(home: Path, error: OSError) -> StoreError:
-    return StoreError(f"cannot keep data in {home} (KNOWTREE_HOME): {error.strerror}")
+        raise StoreError(f"cannot keep data in {home} (KNOWTREE_HOME): {error.strerror}") from error

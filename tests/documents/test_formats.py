@@ -137,7 +137,7 @@ def test_a_page_that_cannot_be_read_is_reported():
         ("> " * 5000 + "deep", "markdown", "nested"),
         ("# Only a heading", "markdown", "no text"),
     ],
-    ids=lambda value: str(value)[:10],
+    ids=["locked", "scan", "only a script", "deep HTML", "deep Markdown", "only a heading"],
 )
 def test_what_cannot_be_read_is_refused_with_its_cause(content, format, cause):
     with pytest.raises(BadDocument, match=cause):

@@ -6,7 +6,6 @@ from pathlib import PurePath
 from knowtree.documents.parsed import Parsed
 from knowtree.shared.errors import BadDocument
 
-MAX_BYTES = 100 * 2**20
 DECK = "deck"
 # A format is the name of the module that parses it. Each loads its libraries only when it is used.
 FORMATS = {
@@ -18,6 +17,13 @@ FORMATS = {
     ".htm": "html",
     ".xhtml": "html",
     ".pdf": "pdf",
+    **dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp"), "image"),
+    ".docx": "docx",
+    ".pptx": "pptx",
+    ".xlsx": "xlsx",
+    ".csv": "csv",
+    ".tsv": "csv",
+    ".epub": "epub",
 }
 
 

@@ -14,9 +14,8 @@ from knowtree.documents.layout import Line, lay_out
 from knowtree.documents.parsed import Parsed
 from knowtree.shared.errors import BadDocument
 from knowtree.shared.text import clean
-from knowtree.shared.types import Problem
+from knowtree.shared.types import UNREAD_PAGE, Problem
 
-UNREAD_PAGE = "unread page"
 _PDFIUM = threading.Lock()  # the library is not thread-safe
 _SOFT_HYPHEN = "\ufffe"  # how it marks a hyphen at the end of a line, which it joins to the next
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", _SOFT_HYPHEN: "-"})

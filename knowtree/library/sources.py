@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 from uuid import uuid4
 
-from knowtree.documents import formats
+from knowtree.documents import formats, limits
 from knowtree.documents.parsed import Parsed
 from knowtree.shared.errors import BadDocument, TooLarge, UsageError
 from knowtree.shared.reports import Refusal
@@ -98,8 +98,8 @@ def has_moved(origin: str) -> bool:
 
 
 def require_size(size: int) -> None:
-    if size > formats.MAX_BYTES:
-        raise TooLarge(f"it is larger than {formats.MAX_BYTES // 2**20} MB")
+    if size > limits.MAX_BYTES:
+        raise TooLarge(f"it is larger than {limits.MAX_BYTES // 2**20} MB")
 
 
 def parsed(path: Path) -> Parsed:

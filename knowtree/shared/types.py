@@ -38,6 +38,9 @@ class Problem:
     detail: str
 
 
+UNREAD_PAGE = "unread page"
+"""The kind of problem that leaves a document partial: a page, slide, sheet or chapter gave no text."""
+
 SentenceKind = Literal["prose", "item", "row", "formula", "code", "residue"]
 
 

@@ -4,7 +4,7 @@ from threading import Thread
 
 import pytest
 
-from knowtree.documents import formats
+from knowtree.documents import limits
 from knowtree.library import sources
 from tests.rig import eventually
 from tests.samples import article, deck
@@ -71,7 +71,7 @@ def test_a_collection_is_a_document_a_line_and_a_deck_is_one(api, acme, monkeypa
     ],
 )
 def test_a_bad_upload_gets_its_cause_and_stores_nothing(name, request_, status, cause, acme, monkeypatch):
-    monkeypatch.setattr(formats, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(limits, "MAX_BYTES", 2**20)
     acme.put(KB)
     response = acme.post(f"{KB}/documents", params={"name": name}, **request_)
     assert (response.status_code, cause in response.json()["detail"]) == (status, True)

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from knowtree import KnowledgeBase
-from knowtree.documents import formats
+from knowtree.documents import limits
 from knowtree.shared.errors import NotFound, UsageError
 from tests.samples import article, deck
 from tests.stores import on_both_databases_and_over_http
@@ -97,7 +97,7 @@ def test_each_line_of_a_collection_is_a_document(kb, write):
 
 
 def test_bad_files_are_named_with_their_cause_and_the_rest_go_on(kb, write, tmp_path, monkeypatch):
-    monkeypatch.setattr(formats, "MAX_BYTES", 100_000)
+    monkeypatch.setattr(limits, "MAX_BYTES", 100_000)
     write("in/good.md", article(1, sections=1))
     write("in/empty.md", " \n")
     write("in/huge.txt", "word " * 30_000)

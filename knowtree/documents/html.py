@@ -1,10 +1,12 @@
 """Web pages: keep the main text with its formulas and tables, and drop the site around it."""
 
 import re
+from collections import Counter
 
 from lxml import etree, html
-from markdownify import MarkdownConverter
 
+from knowtree.documents import residue
+from knowtree.documents.converter import Converter
 from knowtree.documents.parsed import Parsed, decode
 from knowtree.shared.errors import BadDocument
 from knowtree.shared.text import clean, unwrap
@@ -14,46 +16,65 @@ MAX_DEPTH = 200
 _NEVER_TEXT = (
     "//head | //script | //style | //noscript | //template | //svg | //iframe | //button | //select"
     " | //textarea | //img | //nav | //footer | //*[@hidden] | //*[@role='navigation' or @role='banner'"
-    " or @role='contentinfo' or @role='search' or @role='dialog' or @role='complementary']"
+    " or @role='contentinfo' or @role='search' or @role='dialog' or @role='complementary'"
+    " or @role='doc-pagebreak' or contains(@class, 'pg-boilerplate')]"
 )
 _HIDDEN = re.compile(r"display\s*:\s*none")
 _FURNITURE = re.compile(
     r"(?:^|[\s_-])(?:nav|navbar|navbox|menu|sidebar|breadcrumbs?|footer|foot|toc|comments?|share|cookies?"
     r"|banner|advert|ads?|related|editsection|reference|references|reflist|noprint|hatnote|ambox|catlinks"
-    r"|printfooter|headerlink|bookmark|siteSub|contentSub|jump|metadata)(?:$|[\s_-])"
+    r"|printfooter|headerlink|bookmark|siteSub|contentSub|jump|metadata|pagenum|pageno"
+    r"|portlet|sistersitebox|sisterproject|mbox-small|side-box|refbegin)(?:$|[\s_-])"
 )
+_SENTENCE = re.compile(r"\w[.!?](?:\s|$)|[。！？]")
 _MAIN = "//article | //main | //*[@role='main']"
-_MARKDOWN = MarkdownConverter(
-    heading_style="ATX",
-    bullets="-",
-    strip=["a"],
-    escape_asterisks=False,
-    escape_underscores=False,
-    sub_symbol="<sub>",
-    sup_symbol="<sup>",
-    bs4_options="lxml",
-)
+_SELF_CLOSED = re.compile(
+    r"<(a|div|p|script|span|style|td|th|title)(\s[^<>]*)?/>"
+)  # XHTML's, which HTML leaves open
 
 
 def parse(data: bytes) -> Parsed:
-    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
+    page = _tree(decode(data))
+    title = unwrap(page.findtext(".//title") or "")
+    _tidy(page)
+    return Parsed(_markdown(_main_text(page)), clean(title))
+
+
+def chapter(text: str) -> str:
+    """Of a book, which has no site around it."""
+    page = _tree(text)
+    _tidy(page)
+    for table in _select(page, "//table[count(.//tr[.//a[@href]]) > 0.7 * count(.//tr)]"):  # the contents
+        _drop(table)
+    return _markdown(page)
+
+
+def _tree(text: str) -> html.HtmlElement:
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     try:
-        page = html.document_fromstring(decode(data).encode(), parser)
+        page = html.document_fromstring(_SELF_CLOSED.sub(r"<\1\2></\1>", text).encode(), parser)
     except etree.ParserError as error:
         raise BadDocument("it holds no text") from error
     if page.xpath("boolean(" + "/*" * (MAX_DEPTH + 1) + ")"):
         raise BadDocument(f"its elements are nested more than {MAX_DEPTH} deep")
+    return page
 
-    title = unwrap(page.findtext(".//title") or "")
+
+def _tidy(page: html.HtmlElement) -> None:
     _restore_formulas(page)
     for element in _select(page, _NEVER_TEXT):
         _drop(element)
     _drop_furniture(page)
-    main = _main_text(page)
+
+
+def _markdown(main: html.HtmlElement) -> str:
     _drop_link_lists(main)
     _unwrap_layout_tables(main)
-    markdown = _MARKDOWN.convert(html.tostring(main, encoding="unicode", with_tail=False))
-    return Parsed(clean(re.sub(r"\n{3,}", "\n\n", markdown).strip()) + "\n", clean(title))
+    markdown = Converter().convert(html.tostring(main, encoding="unicode", with_tail=False))
+    markdown = residue.POINTER_SECTION.sub(
+        "", re.sub(r"(?<=\$\$)\s*\n[.,;]$", "", markdown, flags=re.MULTILINE)
+    )
+    return clean(re.sub(r"\n{3,}", "\n\n", markdown).strip()) + "\n"
 
 
 def _select(root: html.HtmlElement, path: str) -> list[html.HtmlElement]:
@@ -103,9 +124,30 @@ def _drop_furniture(page: html.HtmlElement) -> None:
 def _main_text(page: html.HtmlElement) -> html.HtmlElement:
     """The smallest element marked as the main text that does hold most of the text."""
     most = 0.6 * _size(page)
-    return min(
+    main = min(
         (element for element in _select(page, _MAIN) if _size(element) > most), key=_size, default=page
     )
+    if main is page:
+        _drop_surroundings(page)
+    return main
+
+
+def _drop_surroundings(page: html.HtmlElement) -> None:
+    """Where nothing is marked, the article is what holds the sentences. Links beside it are the site's."""
+    weights = Counter[html.HtmlElement]()
+    for paragraph in _select(page, "//p"):
+        if _SENTENCE.search(paragraph.text_content()):
+            weights.update(dict.fromkeys(paragraph.iterancestors(), _size(paragraph)))
+    holders = [element for element, weight in weights.items() if weight > max(0.85 * weights[page], 400)]
+    for holder in holders:
+        for other in _select(holder, "preceding-sibling::* | following-sibling::*"):
+            content = _select(
+                other, "descendant-or-self::*[self::h1 or self::h2 or self::table or self::pre]"
+            )
+            linked = sum(map(_size, _select(other, ".//a[@href][not(ancestor::h1)]")))
+            plain = not content and not _SENTENCE.search(other.text_content())
+            if linked > _size(other) / 2 or (plain and (linked or other.tag == "div") and _size(other) < 200):
+                _drop(other)
 
 
 def _drop_link_lists(main: html.HtmlElement) -> None:

@@ -1,84 +1,155 @@
-"""Born-digital PDF: read each page's lines, with where they stand and how they are set."""
+"""PDF: each page from its text layer, or by OCR where that is missing or wrong."""
 
-import threading
+import math
 from collections.abc import Iterator
-from contextlib import closing
-from ctypes import create_string_buffer
-from dataclasses import replace
-from itertools import accumulate
+from contextlib import closing, contextmanager
+from typing import Any
 
+import numpy as np
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from knowtree.documents.layout import Line, lay_out
+from knowtree.documents import limits
+from knowtree.documents.pages import drawing, headings, trust
+from knowtree.documents.pages.compose import compose
+from knowtree.documents.pages.geometry import Box, Page, around
+from knowtree.documents.pages.textlayer import TextLayer, View
 from knowtree.documents.parsed import Parsed
-from knowtree.shared.errors import BadDocument
-from knowtree.shared.text import clean
-from knowtree.shared.types import UNREAD_PAGE, Problem
+from knowtree.shared.errors import BadDocument, TooLarge
+from knowtree.shared.types import TEXTLESS_PAGE, UNREAD_PAGE, Problem
 
-_PDFIUM = threading.Lock()  # the library is not thread-safe
-_SOFT_HYPHEN = "\ufffe"  # how it marks a hyphen at the end of a line, which it joins to the next
-_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", _SOFT_HYPHEN: "-"})
+MAX_BOOKMARKS = 20_000
+OUTLINED_LETTERS = 100  # shapes on a page with no text: it may be print that was turned into curves
 
 
 def parse(data: bytes) -> Parsed:
     pages, problems = [], []
+    with opened(data) as document:
+        limits.require_pages(len(document))
+        verdicts: dict[str, bool] = {}
+        for index in range(len(document)):
+            try:
+                with closing(document[index]) as source:
+                    sheet = _Sheet(source, index + 1, verdicts)
+                    pages.append(sheet.read())
+                    if not pages[-1].pieces and sheet.drawing.images + sheet.drawing.shapes:
+                        problems.append(Problem(TEXTLESS_PAGE, f"page {index + 1} shows no text"))
+            except (pdfium.PdfiumError, BadDocument) as error:
+                cause = error if isinstance(error, BadDocument) else "is damaged"
+                problems.append(Problem(UNREAD_PAGE, f"page {index + 1} {cause}"))
+        bookmarks = set(_bookmarks(document))
+    return Parsed.paged(compose(pages, bookmarks), problems=problems)
+
+
+@contextmanager
+def opened(data: bytes, password: str | None = None) -> Iterator[Any]:
     try:
-        with _PDFIUM, closing(pdfium.PdfDocument(data)) as document:
-            for number, page in enumerate(document, 1):
-                with closing(page):
-                    pages.append(list(_lines(page)))
-                    if not pages[-1] and raw.FPDFPage_CountObjects(page):
-                        problems.append(Problem(UNREAD_PAGE, f"page {number} has no text layer"))
+        document = pdfium.PdfDocument(data, password)
     except pdfium.PdfiumError as error:
-        locked = error.err_code == raw.FPDF_ERR_PASSWORD
-        raise BadDocument("it is protected by a password" if locked else "it is not a valid PDF") from error
-    if problems and not any(pages):
-        raise BadDocument("it is a scan with no text layer; run OCR on it first")
-    return replace(lay_out(pages), problems=tuple(problems))
+        if error.err_code == raw.FPDF_ERR_PASSWORD:
+            raise limits.locked(password) from error
+        raise BadDocument("it is not a valid PDF") from error
+    with closing(document):
+        yield document
 
 
-def _lines(page: pdfium.PdfPage) -> Iterator[Line]:
-    with closing(page.get_textpage()) as layer:
-        pieces = (
-            layer.get_text_range()
-            .replace(_SOFT_HYPHEN, _SOFT_HYPHEN + "\0")
-            .replace("\n", "\n\0")
-            .split("\0")
-        )
-        lengths = (len(piece.encode("utf-16-le")) // 2 for piece in pieces)
-        for piece, start in zip(pieces, accumulate(lengths, initial=0), strict=False):
-            text = " ".join(clean(piece.translate(_LIGATURES)).split())
-            inked = [n for n, character in enumerate(piece) if not character.isspace()]
-            if not text:
-                continue
-            samples = (start + inked[len(inked) * n // 4] for n in range(4))
-            indexes = [
-                raw.FPDFText_GetCharIndexFromTextIndex(layer, n) for n in (*samples, start + inked[-1])
+def _bookmarks(document: Any) -> Iterator[tuple[int, str]]:
+    for _, bookmark in zip(range(MAX_BOOKMARKS), document.get_toc(), strict=False):
+        if (target := bookmark.get_dest()) and (index := target.get_index()) is not None:
+            yield index + 1, headings.key(bookmark.get_title())
+
+
+class _Sheet:
+    def __init__(self, source: Any, number: int, verdicts: dict[str, bool]) -> None:
+        """`verdicts` keeps what comparing a layer with its picture showed, for the document's other pages."""
+        self._source, self._verdicts = source, verdicts
+        with closing(source.get_textpage()) as text:
+            layer = TextLayer(text, source.get_bbox(), source.get_rotation() // 90)
+            self._view: View = layer.view
+            self._is_hidden = layer.is_hidden
+            self.drawing = drawing.read(source, layer.view)
+            pieces = layer.pieces(self.drawing.rules, self.drawing.grounds)
+        width, height = layer.view.size
+        self._whole = Box(0, 0, width, height)
+        pictures = [
+            box for box in self.drawing.images + self.drawing.shapes if box.area > width * height / 200
+        ]
+        self._page = Page(number, width, height, pieces, self.drawing.rules, pictures[:200])
+
+    def read(self) -> Page:
+        page = self._page
+        covered = sum(image.area for image in self.drawing.images) > 0.7 * self._whole.area
+        if not page.pieces:
+            drawn = self.drawing.images or len(self.drawing.shapes) > 1
+            return self._recognised(self._whole) if drawn else page
+        if trust.is_unmapped(page.pieces):
+            return self._recognised(self._whole)
+        if covered and self._is_hidden:
+            page.scanned = True
+            return self._recognised(self._whole) if self._is_wrong("scanner", 0.985) else page
+        if trust.is_doubtful(page.pieces) and self._is_wrong("", 0.5):
+            return self._recognised(self._whole)
+        for box in self._printed_pictures():
+            self._add(box)
+        return page
+
+    def _is_wrong(self, kind: str, agreement: float) -> bool:
+        """A scanner is as good on one page as on the next, but any page may bring a new font."""
+        from knowtree.documents.pages import ocr
+
+        if kind not in self._verdicts or not kind:
+            limits.extend_time()
+            lines = trust.sample(self._page.pieces)[-(trust.SAMPLE if kind else 3) :]
+            boxes = [
+                Box(p.left - 2, p.top - 0.2 * p.size, p.right + 2, p.bottom + 0.2 * p.size) for p in lines
             ]
-            indexes = [index for index in indexes if index >= 0] or [0]
-            boxes = [layer.get_charbox(index, loose=True) for index in indexes]
-            yield Line(
-                text,
-                left=boxes[0][0],
-                right=boxes[-1][2],
-                bottom=sorted(box[1] for box in boxes)[len(boxes) // 2],
-                size=sorted(_font_size(layer, index) for index in indexes)[len(indexes) // 2],
-                bold=all(_is_bold(layer, index) for index in indexes),
-            )
+            seen = ocr.recognise([self._picture(box, 48 / box.height) for box in boxes])
+            self._verdicts[kind] = trust.is_contradicted(lines, seen, agreement)
+        return self._verdicts[kind]
 
+    def _printed_pictures(self) -> Iterator[Box]:
+        """Large pictures of text that has no layer, such as a scanned table or a page under a stamp."""
+        page, shapes = self._page, self.drawing.shapes
+        few = sum(len(piece.text) for piece in page.pieces) < 200
+        if few and len(shapes) > OUTLINED_LETTERS:
+            boxes = [Box(*around(shapes))]
+        elif few and len(self.drawing.images) > 3:  # a scan in strips
+            boxes = [Box(*around(self.drawing.images))]
+        else:
+            boxes = self.drawing.images
+        for box in (box for box in boxes if box.area > self._whole.area / 16):
+            if sum(len(piece.text) for piece in page.pieces if box.holds(piece)) < 200 * few + 1:
+                from knowtree.documents.pages import ocr
 
-def _font_size(layer: pdfium.PdfTextPage, index: int) -> float:
-    """The size as it stands upright, so that a stamp along the margin is no heading."""
-    matrix = raw.FS_MATRIX()
-    raw.FPDFText_GetMatrix(layer, index, matrix)
-    return round(float(raw.FPDFText_GetFontSize(layer, index) * abs(matrix.d or matrix.c / 2)), 1)
+                if ocr.looks_like_print(self._picture(box, 800 / max(page.width, page.height))):
+                    yield box
 
+    def _add(self, box: Box) -> None:
+        found, page = self._recognised(box), self._page
+        for one in (*found.pieces, *found.rules):
+            one.left, one.right = one.left + box.left, one.right + box.left
+            one.top, one.bottom = one.top + box.top, one.bottom + box.top
+        known = list(page.pieces)
+        fresh = [new for new in found.pieces if not any(new.holds(old) or old.holds(new) for old in known)]
+        page.scanned |= len(fresh) > 3 * len(known)
+        page.pieces += fresh
+        page.rules += found.rules
 
-def _is_bold(layer: pdfium.PdfTextPage, index: int) -> bool:
-    name = create_string_buffer(128)
-    raw.FPDFText_GetFontInfo(layer, index, name, len(name), None)
-    return any(
-        mark in name.value.lower()
-        for mark in (b"bold", b"-medi", b"black", b"cmbx", b"-bd", b"demi", b"heavy")
-    )
+    def _recognised(self, box: Box) -> Page:
+        from knowtree.documents.pages import ocr
+
+        # A long strip of a page needs its width, more than its length allows.
+        scale = ocr.SIDE / min(max(self._view.size), 1.5 * math.sqrt(self._whole.area))
+        return ocr.read(self._picture(box, scale), self._page.number, box.width)
+
+    def _picture(self, box: Box, scale: float) -> Any:
+        images = self._source.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
+        if any(math.prod(image.get_px_size()) > limits.MAX_PIXELS for image in images):
+            raise TooLarge(f"holds a picture of more than {limits.MAX_PIXELS // 10**6} million pixels")
+        width, height = self._view.size
+        crop = [max(0, side) for side in (box.left, height - box.bottom, width - box.right, box.top)]
+        if min(width - crop[0] - crop[2], height - crop[1] - crop[3]) * scale < 4:
+            return np.full((8, 8), 255, np.uint8)
+        turn = (90 * self._view.turns - self._source.get_rotation()) % 360
+        with closing(self._source.render(scale, turn, crop, grayscale=True)) as bitmap:
+            return bitmap.to_numpy().reshape(bitmap.height, bitmap.width).copy()

@@ -3,15 +3,18 @@
 import re
 from itertools import pairwise
 
+from knowtree.documents.markup import escape_year
 from knowtree.documents.parsed import Parsed, decode
 from knowtree.shared.languages import FUNCTION_WORDS
 from knowtree.shared.markup import plain
-from knowtree.shared.text import SENTENCE_END, count_words
+from knowtree.shared.text import SENTENCE_END, count_words, has_han
 
 _LIST_ITEM = re.compile(r"[-*•·] |\d{1,3}[.)] ")
 _UNDERLINE = re.compile(r"[=-]{3,}")
 _MARKDOWN_LINE = re.compile(r"#{1,6} |\||```")
-_DIVISION = re.compile(r"第[一二三四五六七八九十百\d]+(?:(分?编|部分)|(章)|节)|(Part)\b|(Chapter)\b", re.I)
+_DIVISION = re.compile(
+    r"第[一二三四五六七八九十百\d]+(?:(分?编|部分)|(章)|节|(?P<article>条))|(Part)\b|(Chapter)\b", re.I
+)
 
 
 def parse(data: bytes) -> Parsed:
@@ -27,12 +30,10 @@ def parse(data: bytes) -> Parsed:
             paragraphs.append([line])
     blocks = [text for paragraph in paragraphs if (text := "\n".join(paragraph))]
     marked = [
-        f"{'#' * _level(block, first=n == 0)} {block}"
-        if _is_heading(block, following, first=n == 0)
-        else block
+        f"{'#' * level} {block}" if (level := heading_level(block, following, first=n == 0)) else block
         for n, (block, following) in enumerate(pairwise([*blocks, ""]))
     ]
-    return Parsed("\n\n".join(re.sub(r"^[•·] ", "- ", block) for block in marked) + "\n")
+    return Parsed("\n\n".join(re.sub(r"^[•·] ", "- ", escape_year(block)) for block in marked) + "\n")
 
 
 def _continues(previous: str, line: str, width: int) -> bool:
@@ -49,16 +50,29 @@ def _continues(previous: str, line: str, width: int) -> bool:
     return full or line[0].islower()
 
 
-def _is_heading(block: str, following: str, *, first: bool) -> bool:
-    if "\n" in block or _LIST_ITEM.match(block) or _MARKDOWN_LINE.match(block):
+def heading_level(
+    block: str, following: str, *, first: bool, stands_out: bool = False, sure: bool = False
+) -> int:
+    """0 for what is no heading. If one must be `sure`, a short line before a long one is not enough."""
+    if "\n" in block or _MARKDOWN_LINE.match(block) or (_LIST_ITEM.match(block) and not stands_out):
+        return 0
+    evident = stands_out or first or bool(_DIVISION.match(block))
+    found = (evident or not sure) and _is_heading(block, following, evident=stands_out or first)
+    return _level(block, first=first) if found else 0
+
+
+def _is_heading(block: str, following: str, *, evident: bool) -> bool:
+    if (
+        not 0 < count_words(block) <= (20 if _DIVISION.match(block) and has_han(block) else 10)
+        or SENTENCE_END.search(plain(block))
+        or block[-1] in ",;:，；：、"
+    ):
         return False
-    if not 0 < count_words(block) <= 10 or SENTENCE_END.search(plain(block)) or block[-1] in ",;:，；：、":
-        return False
-    if block.split()[-1] in FUNCTION_WORDS["en"] or following[:1].islower():
+    if block.split()[-1] in FUNCTION_WORDS["en"] or (following[:1].islower() and not evident):
         return False
     labelled_value = re.search(r"[:：=] ?\S*\d", block)
     return bool(_DIVISION.match(block)) or (
-        not labelled_value and (_is_prose(following) or (first and bool(following)))
+        not labelled_value and (_is_prose(following) or (evident and bool(following)))
     )
 
 
@@ -70,4 +84,6 @@ def _level(heading: str, *, first: bool) -> int:
     division = _DIVISION.match(heading)
     if division is None:
         return 1 if first else 4
-    return 2 if division[1] or division[3] else 3 if division[2] or division[4] else 4
+    if division["article"]:
+        return 5
+    return 2 if division[1] or division[4] else 3 if division[2] or division[5] else 4

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import sentencex
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from knowtree.documents import residue
 from knowtree.documents.parsed import Parsed
 from knowtree.shared.errors import BadDocument
 from knowtree.shared.languages import detect
@@ -32,17 +33,6 @@ _STARS_AFTER_STOP = re.compile(r"([.!?。！？])(\*{1,3}[\])]?)(?=\s|$)")
 _COMMENT = re.compile(r"^ {0,3}<!--(?:(?!<!--).)*?-->", re.DOTALL | re.MULTILINE)
 # Lines that instruct a typesetter (:label:`x`, ::: note, <div>), or show a picture.
 _DIRECTIVE = re.compile(r"\s*(:\w+:(`[^`]*`)?|:::.*|\[!\w+\]|</?\w[^<>]*>|!\[.*\]\(.*\)|\{[%{].*[%}]\})\s*")
-_RESIDUE_HEADING = re.compile(
-    r"[\d.\s一二三四五六七八九十、]*(references?( and notes)?|notes and references|bibliography|works cited"
-    r"|footnotes|citations|further reading|see also|external links|acknowledge?ments?|copyright( notice)?"
-    r"|about the authors?|exercises|review questions|homework"
-    r"|参考文献|参考资料|参考来源|參考文獻|參考資料|注释|脚注|延伸阅读|扩展阅读|参见|參見|相关条目"
-    r"|外部链接|外部連結|致谢|鸣谢|版权声明|练习题?|习题|思考题)[:：]?",
-    re.IGNORECASE,
-)
-_RESIDUE = re.compile(
-    r"©|all rights reserved|^copyright (\(c\) )?\d|版权所有|责任编辑|^\[\^[\w-]+\]:", re.IGNORECASE
-)
 _PIECE = re.compile(rf".{{1,{MAX_CHARACTERS}}}(?:\s|$)|.{{{MAX_CHARACTERS}}}", re.DOTALL)
 
 
@@ -65,10 +55,11 @@ def split(parsed: Parsed, fallback_title: str) -> tuple[Outline, list[Sentence]]
     sentences: list[Sentence] = []
     contents: list[str] = []
     path: dict[int, str] = {}
+    starts = list(accumulate((len(line) + 1 for line in parsed.markdown.split("\n")), initial=0))
     for block in blocks:
         if not block.heading_level:
             headings = tuple(path.values())
-            _add(sentences, block, list(_sentences(block, headings, parsed, language)))
+            _add(sentences, block, list(_sentences(block, headings, language, parsed, starts[block.line])))
         elif block is title_block:
             path = {}
         elif heading := _heading(block):
@@ -124,7 +115,7 @@ def _blocks(markdown: str) -> Iterator[_Block]:
         elif token.type.startswith("math_block"):
             yield _Block("formula", f"$${token.content}$$", line)
         elif token.type == "tr_open" and tokens[n - 1].type == "thead_open":
-            columns = tuple(shorten(cell, 80) for cell in cells(lines[line].lstrip("> "))[:50])
+            columns = tuple(shorten(cell, 80) for cell in cells(lines[line].lstrip("> "))[:100])
         elif token.type == "tr_open":
             first = tokens[n - 1].type == "tbody_open"
             yield _Block("row", lines[line].lstrip("> "), line, columns=columns, opens=first)
@@ -138,17 +129,21 @@ def _paragraph(inline: Token, *, in_list: bool) -> Iterator[_Block]:
         yield _Block("item" if in_list else "prose", text, (inline.map or [0])[0] + prose[0])
 
 
-def _sentences(block: _Block, headings: tuple[str, ...], parsed: Parsed, language: str) -> Iterator[Sentence]:
-    in_residue = any(_RESIDUE_HEADING.fullmatch(heading) for heading in headings)
+def _sentences(
+    block: _Block, headings: tuple[str, ...], language: str, parsed: Parsed, offset: int
+) -> Iterator[Sentence]:
+    """`offset` is that of the block's first line. A file with pages has each paragraph on one line."""
+    in_residue = any(map(residue.HEADING.fullmatch, headings)) or residue.CITING_FOOTNOTE.match(block.text)
     spans = _spans(block.text, language) if block.kind in ("prose", "item") else [(0, len(block.text))]
-    line, opens = block.line, block.opens
+    offset = max(offset, parsed.markdown.find(block.text[:20], offset, offset + 40))  # past a list's marker
+    opens = block.opens
     for start, end in spans:
-        for piece in _PIECE.findall(block.text, start, end):
-            if text := piece.strip("\n") if block.kind == "code" else unwrap(piece):
-                kind = "residue" if in_residue or _RESIDUE.search(text) else block.kind
-                yield Sentence(text, kind, headings, opens, block.columns, parsed.page_at(line))
+        for piece in _PIECE.finditer(block.text, start, end):
+            if text := piece[0].strip("\n") if block.kind == "code" else unwrap(piece[0]):
+                kind = "residue" if in_residue or residue.NOTICE.search(text) else block.kind
+                page = parsed.page_at(offset + piece.end() - len(piece[0].lstrip()))
+                yield Sentence(text, kind, headings, opens, block.columns, page)
                 opens = False
-            line += piece.count("\n")
 
 
 def _spans(text: str, language: str) -> Iterator[tuple[int, int]]:

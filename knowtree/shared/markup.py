@@ -11,7 +11,7 @@ _INLINE = MarkdownIt("commonmark")
 _SLOT = "\ue000"
 _CITATION = re.compile(
     r"<sup>\[[^\[\]<>]{1,30}\]</sup>"
-    r"| ?(?::cite[p]?:`[^`]*`|\[(?:\^[\w-]+|\d+(?:[,–-] ?\d+)*)\](?=[ .,;:。，；\[]|$))"
+    r"|^\[\^[\w-]+\]: ?| ?(?::cite[p]?:`[^`]*`|\[\^[\w-]+\]|\[\d+(?:[,–-] ?\d+)*\](?=[ .,;:。，；\[]|$))"
 )
 _BRACKETED_BOLD = re.compile(r"\[\*\*|\*\*\](?!\()|(?:(?<= )|^)\(\*\*(?=[^*]{25})")
 _FORMAT_TAG = re.compile(r"</?(a|b|br|code|em|font|i|img|kbd|mark|small|span|strong|sub|sup|u)\b", re.I)

@@ -19,7 +19,9 @@ SENTENCE_END = re.compile(r"[.!?。！？।؟][\"'”’」』)）\]*_]{0,4}$")
 _HAN = re.compile(f"[{HAN}]")
 _TOKEN = re.compile(rf"[^\W\d_{HAN}]{{1,7}}|\S")
 _WIDE_BREAK = re.compile(rf"(?<=[{_WIDE}])\n(?=[{_WIDE}*$])|(?<=[*$])\n(?=[{_WIDE}])")
-_UNPRINTABLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]"
+)
 
 
 def digest(*parts: object) -> str:

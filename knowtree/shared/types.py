@@ -39,7 +39,9 @@ class Problem:
 
 
 UNREAD_PAGE = "unread page"
-"""The kind of problem that leaves a document partial: a page, slide, sheet or chapter gave no text."""
+"""The kind of problem that leaves a document partial: a page, slide, sheet or chapter could not be read."""
+TEXTLESS_PAGE = "page without text"
+"""It was read, and holds only pictures."""
 
 SentenceKind = Literal["prose", "item", "row", "formula", "code", "residue"]
 

@@ -2,10 +2,11 @@
 
 import logging
 import os
+import signal
 import socket
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from threading import Lock, Thread
@@ -13,6 +14,7 @@ from typing import Literal
 
 from celery import platforms, signals
 
+from knowtree.documents import limits
 from knowtree.shared import logs, metrics
 from knowtree.shared.errors import KnowtreeError, Unavailable
 from knowtree.shared.reports import Stage
@@ -96,7 +98,6 @@ def serve(settings: Settings, crew: Crew) -> None:
     shift = cache(partial(Shift, settings, crew))  # made after the fork: nothing open is shared
     app = celery_app(settings.redis_url.get_secret_value())
     app.conf.update(
-        task_time_limit=settings.job_timeout,  # threads ignore it: there, each model call has its own
         worker_proc_alive_timeout=settings.job_timeout,  # a process may first have to download its model
         worker_pool_start_method="fork",
     )
@@ -104,7 +105,10 @@ def serve(settings: Settings, crew: Crew) -> None:
     def register(stage: Stage) -> None:
         @app.task(name=task_name(stage), shared=False)
         def work() -> None:
-            shift().work(stage)
+            ready = shift()
+            # Among threads, each model call has a limit of its own.
+            with _time_limit(settings.job_timeout) if crew.pool == "prefork" else nullcontext():
+                ready.work(stage)
 
     for stage in crew.stages:
         register(stage)
@@ -122,6 +126,22 @@ def serve(settings: Settings, crew: Crew) -> None:
         without_mingle=True,
         without_heartbeat=True,
     ).start()
+
+
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    """The alarm kills this process. Celery's own limit cannot be wound back for each page of a scan."""
+
+    def wind() -> None:
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+
+    wind()
+    limits.on_slow_page.append(wind)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        limits.on_slow_page.remove(wind)
 
 
 def _keep_the_log_json() -> None:

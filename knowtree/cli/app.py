@@ -142,7 +142,7 @@ def text(
     from knowtree.cli import show
     from knowtree.library.sources import parsed
 
-    found = parsed(file)
+    found = parsed(file, None)
     for problem in found.problems:
         print(f"{file.name}: {problem.detail}", file=sys.stderr)
     if json:

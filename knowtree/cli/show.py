@@ -12,6 +12,7 @@ from knowtree.shared.reports import (
     DocumentUsage,
     Failure,
     Report,
+    Stage,
     StageUsage,
     Status,
     Usage,
@@ -30,7 +31,7 @@ def faults(report: Report) -> None:
     """One line for each thing that went wrong, on stderr."""
     lines = [f"{refusal.name}: {refusal.cause}" for refusal in report.refused]
     for change in report.changes:
-        lines += _failures(change.name, change.document.failures) if change.document else ()
+        lines += _faults(change.document) if change.document else ()
     lines += _failures("upkeep", report.failures)
     if report.stopped:
         lines.append(f"Stopped: {report.stopped}")
@@ -56,7 +57,7 @@ def status(found: Status, *, served: bool) -> None:
     for document in found.documents:
         name = f"{document.name} (version {document.version})"
         print(f"{document.status:<9}{document.id}  {name}: {_contents(document)}")
-        for line in _failures(document.name, document.failures):
+        for line in _faults(document):
             print(" " * 9 + line)
     for line in _failures("upkeep", found.failures):
         print(line)
@@ -134,6 +135,11 @@ def _contents(document: DocumentStatus) -> str:
     ]
     problems = ", ".join(f"{kind} ×{count}" for kind, count in document.problems.items())
     return ", ".join(parts) + (f" ({problems})" if problems else "")
+
+
+def _faults(document: DocumentStatus) -> Iterator[str]:
+    unread = [Failure(Stage.PARSE, "", detail) for detail in document.unread]
+    return _failures(document.name, [*document.failures, *unread])
 
 
 def _failures(name: str, failures: Sequence[Failure]) -> Iterator[str]:

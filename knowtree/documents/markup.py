@@ -14,7 +14,7 @@ SCRIPTS = {"superscript": f"{SUP}{{}}{END_SUP}", "subscript": f"{SUB}{{}}{END_SU
 _TAGS = str.maketrans({SUP: "<sup>", END_SUP: "</sup>", SUB: "<sub>", END_SUB: "</sub>"})
 _FRACTION = re.compile(f"(\\w?){SUP}(\\d+){END_SUP} ?[/⁄] ?(?:{SUB}(\\d+){END_SUB}|(\\d+))")
 _INLINE = re.compile(r"\\(?=[!-/:-@\[-`{-~])|<(?=[a-zA-Z/!])|&(?=#?\w+;)|(?<=\])\(")
-_EMPHASIS = re.compile(r"\*+(?=\S)|(?<=\S)\*+|(?<!\w)_+(?=[^\W_])|(?<=[^\W_])_+(?!\w)")
+_EMPHASIS = re.compile(r"\*+(?=\S)|(?<=\S)\*+|(?<!\w)_+(?=[^\s_])|(?<=[^\s_])_+(?!\w)")
 _OPENS_BLOCK = re.compile(
     rf"^((?:{PAGE_MARK.pattern})*)(?=#{{1,6}}(?: |$)|>|```|~~~|[-=*_ ]+$|[+*] |\[[^^\]][^\]]*\]:|:\w+:|:::)"
 )
@@ -32,7 +32,7 @@ def literal(text: str) -> str:
         lambda found: f"{found[1] and found[1] + ' '}{found[2]}/{found[3] or found[4]}", text
     )
     text = _INLINE.sub(r"\\\g<0>", text)
-    if len(_EMPHASIS.findall(text)) > 1:
+    if "**" in text or len(_EMPHASIS.findall(text)) > 1:
         text = _EMPHASIS.sub(lambda found: "".join(f"\\{mark}" for mark in found[0]), text)
     if "$" in text:
         text = MATH.sub(lambda m: m[0] if re.search(r"[\\^_=]", m[0]) else m[0].replace("$", r"\$"), text)
@@ -64,3 +64,9 @@ def footnote(mark: str, inline: str) -> str:
 
 def row(cells: Sequence[str]) -> str:
     return "| " + " | ".join(unwrap(cell).replace("|", r"\|") for cell in cells) + " |"
+
+
+def code(lines: Sequence[str]) -> str:
+    text = SCRIPT.sub(r"\1", "\n".join(lines))
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text}\n{fence}"

@@ -53,15 +53,12 @@ class KnowledgeBase:
     def close(self) -> None:
         self._backend.close()
 
-    def add(self, *paths: AnyPath, name: str | None = None, wait: bool = True) -> Report:
+    def add(
+        self, *paths: AnyPath, name: str | None = None, password: str | None = None, wait: bool = True
+    ) -> Report:
         """Add files and folders. The same file again, or the same `name`, is a new version."""
-        places = [Path(path).expanduser() for path in paths]
-        if name is not None:
-            sources.checked_name(name, "a document's name")
-            if len(places) != 1 or places[0].is_dir() or places[0].suffix.lower() == sources.COLLECTION:
-                raise UsageError("a name can be given to one document only")
+        found = self._documents_at(paths, name, password)
         self._backend.prepare()
-        found = (one for place in places for one in sources.documents_at(place, name, self.settings.home))
         return self._report(map(self._submit, found), wait)
 
     def import_cards(self, path: AnyPath, name: str | None = None, *, wait: bool = True) -> Report:
@@ -111,9 +108,20 @@ class KnowledgeBase:
         return self._backend.export(format)
 
     @staticmethod
-    def text(path: AnyPath) -> str:
+    def text(path: AnyPath, password: str | None = None) -> str:
         """A file as Markdown. It loads no model and stores nothing."""
-        return sources.parsed(Path(path).expanduser()).markdown
+        return sources.parsed(Path(path).expanduser(), password).markdown
+
+    def _documents_at(
+        self, paths: Iterable[AnyPath], name: str | None, password: str | None
+    ) -> Iterator[Upload | Refusal]:
+        places = [Path(path).expanduser() for path in paths]
+        if name is not None:
+            sources.checked_name(name, "a document's name")
+            if len(places) != 1 or places[0].is_dir() or places[0].suffix.lower() == sources.COLLECTION:
+                raise UsageError("a name can be given to one document only")
+        found = (one for place in places for one in sources.documents_at(place, name, self.settings.home))
+        return (sources.unlocked(one, password) for one in found)
 
     def _submit(self, found: Upload | Refusal) -> Accepted:
         if isinstance(found, Refusal):

@@ -5,7 +5,7 @@ import os
 import stat
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from io import BytesIO
 from itertools import islice
@@ -102,9 +102,21 @@ def require_size(size: int) -> None:
         raise TooLarge(f"it is larger than {limits.MAX_BYTES // 2**20} MB")
 
 
-def parsed(path: Path) -> Parsed:
+def unlocked(found: Upload | Refusal, password: str | None) -> Upload | Refusal:
+    """What is stored has no password, so that it can be read again without one."""
+    if isinstance(found, Refusal) or not password:
+        return found
     try:
-        return formats.parse(read_file(path), formats.format_of(path.name))
+        found.content.seek(0)
+        return replace(found, content=BytesIO(formats.unlock(found.content.read(), found.format, password)))
+    except BadDocument as error:
+        return Refusal(found.name, str(error))
+
+
+def parsed(path: Path, password: str | None) -> Parsed:
+    try:
+        data, format = read_file(path), formats.format_of(path.name)
+        return formats.parse(formats.unlock(data, format, password), format)
     except BadDocument as error:
         raise BadDocument(f"{_printable(path.name)}: {error}") from error
 

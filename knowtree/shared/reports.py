@@ -81,6 +81,8 @@ class DocumentStatus(Document):
     problems: dict[str, int]
     """How often something was repaired, dropped or left unread, by kind."""
     failures: tuple[Failure, ...]
+    unread: tuple[str, ...] = ()
+    """Each page that could not be read, and why."""
 
 
 @dataclass(frozen=True)

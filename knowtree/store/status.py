@@ -8,15 +8,17 @@ from sqlalchemy import ColumnElement, and_, case, exists, func, or_, select
 from knowtree.shared.batches import batches
 from knowtree.shared.reports import DocumentStatus, Failure, Stage
 from knowtree.shared.tree import State
-from knowtree.shared.types import Kind, Relation
+from knowtree.shared.types import UNREAD_PAGE, Kind, Relation
 from knowtree.store.database import Transaction
 from knowtree.store.jobs import FAILED
 from knowtree.store.tables import chunk, document, job, node, occurrence, problem, verdict, version
 
+_HAS_JOBS = exists().where(job.c.version_id == version.c.id)
+_UNREAD = problem.c.kind == UNREAD_PAGE
 STATE = case(
     (exists().where(job.c.version_id == version.c.id, job.c.state != FAILED), "working"),
-    (~exists().where(job.c.version_id == version.c.id), "ready"),
-    (exists().where(occurrence.c.version_id == version.c.id), "partial"),
+    (~_HAS_JOBS & ~exists().where(problem.c.version_id == version.c.id, _UNREAD), "ready"),
+    (~_HAS_JOBS | exists().where(occurrence.c.version_id == version.c.id), "partial"),
     else_="failed",
 )
 
@@ -93,11 +95,16 @@ def _documents(transaction: Transaction, ids: Collection[int]) -> Iterator[Docum
     kinds = select(problem.c.version_id, problem.c.kind, func.count()).where(problem.c.version_id.in_(wanted))
     for version_id, kind, count in transaction.execute(kinds.group_by(problem.c.version_id, problem.c.kind)):
         problems[version_id][kind] = count
+    unread = defaultdict(list)
+    pages = select(problem.c.version_id, problem.c.detail).where(problem.c.version_id.in_(wanted), _UNREAD)
+    for version_id, detail in transaction.execute(pages.order_by(problem.c.id)):
+        unread[version_id].append(detail)
     for row in rows:
         cards, merged, conflicts = counts.get(row.active_id, (0, 0, 0))
         yield DocumentStatus(
             row.key, row.name, row.title, row.number, row.state, row.shown,
             cards, merged, conflicts, problems[row.wanted_id], tuple(failures[row.wanted_id]),
+            tuple(unread[row.wanted_id]),
         )  # fmt: skip
 
 

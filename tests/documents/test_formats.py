@@ -1,37 +1,16 @@
-import io
-
 import pytest
-from reportlab.pdfbase import pdfmetrics
-from reportlab.pdfbase.cidfonts import UnicodeCIDFont
-from reportlab.pdfgen.canvas import Canvas
+from hypothesis import given
+from hypothesis import strategies as st
 
-from knowtree.documents import formats, sentences
+from knowtree.documents import formats, grid, markup, sentences
+from knowtree.documents.grid import Cell
+from knowtree.documents.parsed import Parsed
 from knowtree.shared.errors import BadDocument
+from knowtree.shared.markup import plain
+from tests.documents.files import blocks, pdf, read
 
 ENGLISH = "The café’s oven is set to 230 °C — “hot” enough for a naïve baker.\nIt costs £5 a day.\n"
 CHINESE = "差旅报销须在三十天内提交。\n本合同由双方签订，付款期限为六十天。\n"
-
-
-def read(content, format):
-    parsed = formats.parse(content if isinstance(content, bytes) else content.encode(), format)
-    outline, found = sentences.split(parsed, "file")
-    return outline, found
-
-
-def pdf(*pages, **options):
-    """A page is a list of lines: (text, y), with a font and a size if they are not the body's."""
-    pdfmetrics.registerFont(UnicodeCIDFont("STSong-Light"))
-    file = io.BytesIO()
-    canvas = Canvas(file, **options)
-    for lines in pages:
-        for text, y, *font in lines:
-            canvas.setFont(*(font or ("Courier", 10)))
-            canvas.drawString(72, y, text)
-        if not lines:
-            canvas.circle(200, 200, 50)
-        canvas.showPage()
-    canvas.save()
-    return file.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -91,53 +70,72 @@ def test_a_misleading_class_name_does_not_lose_the_page():
     assert [s.text for s in found] == ["A pump moves water."]
 
 
-def test_a_pdf_gets_headings_whole_sentences_and_page_numbers():
-    def page(number, *lines):
-        return [("ACME pumps, all models", 800), *lines, (f"Page {number}", 40)]
-
-    first = [
-        ("Pump manual", 740, "Helvetica", 22),
-        ("Starting", 700, "Helvetica-Bold", 13),
-        ("The pump is started after the inlet has been op-", 680),
-        ("ened fully and the casing has been filled with a", 668),
-    ]
-    second = [
-        ("clean liquid. The seal lasts for two years or so", 740),
-        ("in normal use.", 728),
-        ("Oil is changed yearly.", 700),
-    ]
-    third = [("Stopping", 740, "Helvetica-Bold", 13), ("关闭出口阀门后再停泵。", 720, "STSong-Light", 10)]
-    outline, found = read(pdf(page(1, *first), page(2, *second), page(3, *third)), "pdf")
-    assert (outline.title, outline.contents) == ("Pump manual", ("Starting", "Stopping"))
-    assert [(s.text, s.page) for s in found] == [
-        (
-            "The pump is started after the inlet has been opened fully"
-            " and the casing has been filled with a clean liquid.",
-            1,
-        ),
-        ("The seal lasts for two years or so in normal use.", 2),
-        ("Oil is changed yearly.", 2),
-        ("关闭出口阀门后再停泵。", 3),
+def test_a_web_table_s_merged_cells_stay_with_their_rows_and_columns():
+    page = """<table><caption>Lives</caption><tr><th rowspan=2>Unit<th colspan=2>Years<tr><th>Seal<th>Shaft
+    <tr><td rowspan=2>Pump<td>2<td>9<tr><td>3<td>8</table>"""
+    assert blocks(page.encode(), "html") == [
+        "Lives",
+        "| Unit | Years Seal | Years Shaft |\n| --- | --- | --- |\n| Pump | 2 | 9 |\n| Pump | 3 | 8 |",
     ]
 
 
-def test_a_page_that_cannot_be_read_is_reported():
-    parsed = formats.parse(pdf([], [("Only this page has text.", 700)]), "pdf")
-    assert [problem.detail for problem in parsed.problems] == ["page 1 has no text layer"]
-    assert [s.page for s in sentences.split(parsed, "")[1]] == [2]
+def test_a_page_loses_its_lists_of_references_but_not_a_section_about_references():
+    page = """<p>A pump moves water.</p><h2>References</h2><p>A reference names an object.</p>
+    <h2>External links</h2><ul><li>Smith, Pumps, 1999.</li></ul>"""
+    assert blocks(page.encode(), "html") == [
+        "A pump moves water.",
+        "## References",
+        "A reference names an object.",
+    ]
+
+
+def test_a_page_with_no_marked_article_loses_the_links_around_it():
+    body = "<p>A pump moves water from a low place to a high one, and needs power for it.</p>" * 9
+    page = f'<div><a href="/">Home</a> / News</div><h1>Pumps</h1><div>{body}</div><a href="x">Next</a>'
+    assert set(blocks(page.encode(), "html")) == {"# Pumps", body[3 : body.index("</p>")]}
+
+
+@given(
+    st.lists(
+        st.sampled_from([*"*_#>|-=~<&;\\()!:+ ", "a", "b c", "<b>", "&lt;", "](x)", "2007."]), min_size=1
+    )
+)
+def test_a_file_s_text_is_never_taken_for_markup(parts):
+    text = " ".join(f"{''.join(parts)} is it".split())
+    _, found = sentences.split(Parsed.paged([markup.page(1) + markup.paragraph(markup.literal(text))]), "")
+    shown = plain(" ".join(s.text for s in found)).replace(" ", "").replace("\\", "")
+    assert shown == text.removeprefix("- ").replace(" ", "").replace("\\", "")
+
+
+@given(st.data(), st.integers(1, 5), st.sampled_from([None, 0, 1]))
+def test_no_cell_of_a_grid_is_lost(data, width, header_rows):
+    rows = []
+    for y in range(data.draw(st.integers(1, 7))):
+        row = []
+        for x in range(width):
+            choices = [
+                Cell(),
+                Cell(f"w{y}x{x}"),
+                Cell(f"7{y}{x}"),
+                *row[-1:],
+                *(above[x] for above in rows[-1:]),
+            ]
+            row.append(data.draw(st.sampled_from(choices)))
+        rows.append(row)
+    written = " ".join(grid.blocks(rows, header_rows))
+    assert [cell.text for row in rows for cell in row if cell.text not in written] == []
 
 
 @pytest.mark.parametrize(
     ("content", "format", "cause"),
     [
-        (pdf([("Secret.", 700)], encrypt="password"), "pdf", "password"),
-        (pdf([]), "pdf", "scan"),
+        (pdf([]), "pdf", "no text"),
         ("<html><script>only()</script></html>", "html", "no text"),
         ("<div>" * 5000 + "deep", "html", "nested"),
         ("> " * 5000 + "deep", "markdown", "nested"),
         ("# Only a heading", "markdown", "no text"),
     ],
-    ids=["locked", "scan", "only a script", "deep HTML", "deep Markdown", "only a heading"],
+    ids=["blank", "only a script", "deep HTML", "deep Markdown", "only a heading"],
 )
 def test_what_cannot_be_read_is_refused_with_its_cause(content, format, cause):
     with pytest.raises(BadDocument, match=cause):

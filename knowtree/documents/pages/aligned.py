@@ -66,7 +66,8 @@ def lines_up(lines: Lines, edges: Sequence[float]) -> bool:
 def table(lines: Lines, rules: Sequence[Box], make: MakeCell) -> Table | None:
     heights = sorted(rule.y for rule in rules if is_level(rule))
     box = Box(*around([*(piece for line in lines for piece in line), *rules]))
-    wide = sorted(rule.y for rule in rules if rule.width > 0.8 * box.width)
+    widths = {y: sum(rule.width for rule in rules if rule.y == y) for y in heights}
+    wide = [y for y in heights if widths[y] > 0.85 * box.width]
     bands = [list(band) for _, band in groupby(lines, lambda line: bisect_left(wide, line[0].y))]
     head = bands.pop(0) if len(bands) > 1 and len(bands[0]) <= 4 else []
     body = [line for band in bands for line in band]
@@ -82,6 +83,13 @@ def table(lines: Lines, rules: Sequence[Box], make: MakeCell) -> Table | None:
     header = [_header(head, edges, rules, heights, make)] if head else []
     rows = [[make(record.get(column, [])) for column in range(len(edges) + 1)] for record in records]
     marked = 1 if head or _stands_out(records) else None if rules else 0
+    if (
+        head
+        and len(records) > 2
+        and [*map(_has_figure, records[:2])] == [False, True]
+        and len(records[0]) > 2
+    ):
+        marked = None  # it may have a second row
     return Table(box.left, box.top, box.right, box.bottom, header + rows, edges, marked)
 
 

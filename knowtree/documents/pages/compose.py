@@ -2,11 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
 
 from knowtree.documents import grid, markup
 from knowtree.documents.markup import END_SUP, SUP
-from knowtree.documents.pages import columns, fractions, headings, mending, notes, paragraphs, running
+from knowtree.documents.pages import (
+    columns,
+    fractions,
+    headings,
+    listings,
+    mending,
+    notes,
+    paragraphs,
+    running,
+)
 from knowtree.documents.pages.geometry import Page, Table, common_size, share
 from knowtree.documents.pages.headings import Bookmarks
 from knowtree.documents.pages.hyphens import Vocabulary
@@ -14,8 +22,6 @@ from knowtree.documents.pages.lines import BULLET
 from knowtree.documents.pages.paragraphs import Block, Paragraph
 from knowtree.documents.pages.tables import Tables
 
-_CONTENTS = re.compile(r"(table of )?contents|目 ?[录錄次]", re.IGNORECASE)
-_CONTENTS_ENTRY = re.compile(r"(?:[.·…] ?){4}\s*(\d{1,4}|[ivx]+)$")
 _UNKNOWN_SIGN = re.compile(r"(?<!\w)\ufffd+(?!\w)")  # most often a formula's large bracket
 _RAISED = re.compile(f"{SUP}([^{END_SUP}]+){END_SUP}")
 
@@ -41,7 +47,7 @@ def compose(pages: Sequence[Page], bookmarks: Bookmarks) -> Iterator[str]:
             for column in by_column:
                 notes.find(column, body_size)
         blocks += own
-    blocks = _without_contents(blocks)
+    blocks = list(listings.with_code(listings.without_contents(blocks)))
     if not slides:
         headings.find(blocks, body_size, bookmarks)
         blocks = headings.set_levels(mending.mend(blocks), body_size)
@@ -54,23 +60,6 @@ def _body_size(pages: Sequence[Page]) -> float:
     return common_size([piece for piece in pieces if piece.width > 8 * piece.size] or pieces)
 
 
-def _without_contents(blocks: Sequence[Block]) -> list[Block]:
-    """A list of contents has dotted lines that lead to rising page numbers."""
-
-    def entry(block: Block) -> re.Match[str] | None:
-        return _CONTENTS_ENTRY.search(block.lines[-1].text) if isinstance(block, Paragraph) else None
-
-    kept: list[Block] = []
-    for _, group in groupby(blocks, lambda block: bool(entry(block))):
-        run = list(group)
-        numbers = [int(found[1]) for block in run if (found := entry(block)) and found[1].isdecimal()]
-        if len(numbers) < 3 or any(a > b for a, b in pairwise(numbers)):
-            kept += run
-        elif kept and isinstance(kept[-1], Paragraph) and _CONTENTS.fullmatch(kept[-1].text):
-            kept.pop()
-    return kept
-
-
 def _markdown(blocks: Sequence[Block], vocabulary: Vocabulary) -> Iterator[str]:
     footnotes = [block for block in blocks if isinstance(block, Paragraph) and block.role == "footnote"]
     marks = {(note.page.number, notes.mark_of(note)) for note in footnotes}
@@ -80,13 +69,15 @@ def _markdown(blocks: Sequence[Block], vocabulary: Vocabulary) -> Iterator[str]:
             yield from grid.blocks(block.rows, block.header_rows)
             continue
         start, text = markup.page(block.page.number), _inline(block, vocabulary, marks)
-        if block.role == "heading":
+        if block.role == "code":
+            yield start + markup.code([line.text for line in block.lines])
+        elif block.role == "heading":
             if text != title:  # a slide that is built up keeps its title
                 yield start + markup.heading(block.level, text)
             title = text
         elif not re.search(r"[^\W\d]" if block.role == "aside" else r"\w", text):  # as on a chart's axis
             continue
-        elif block.role == "footnote" and (found := notes.MARK.match(block.text)) and found[0].strip()[-1:]:
+        elif block.role == "footnote" and notes.mark_of(block):
             yield start + _footnote(block, text)
         elif bullet := BULLET.match(text):
             yield start + markup.item(text[bullet.end() :])

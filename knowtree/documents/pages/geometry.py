@@ -48,6 +48,8 @@ class Piece(Box):
     size: float
     bold: bool = False
     italic: bool = False
+    typed: bool = False
+    """In a typewriter's letters."""
     drawn: int = 0
     """Its place in the order in which the file draws its text."""
     parts: Sequence["Piece"] = ()

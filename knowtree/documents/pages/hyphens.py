@@ -61,10 +61,14 @@ class Vocabulary:
             return False
         if f"{head}-{tail}".lower() in self._words or head[-1].isupper() != tail[0].isupper():
             return True
-        if self._is_word(head + tail):
-            return False
         words = self._is_word(head) and self._is_word(tail)
-        return words and (inside or tail != rest or (len(head) > 3 and len(tail) > 3))
+        if words and inside and tail != rest:
+            return True
+        return (
+            words
+            and not self._is_word(head + tail)
+            and (inside or tail != rest or min(len(head), len(tail)) > 3)
+        )
 
 
 def _runs_on(end: str, start: str) -> bool:

@@ -18,8 +18,8 @@ Place = tuple[int, int]
 
 def long_rules(rules: Sequence[Box], tolerance: float) -> list[Box]:
     """Rules are often drawn a cell at a time."""
-    level = _joined([rule for rule in rules if is_level(rule)], tolerance)
-    turned = _joined([_turned(rule) for rule in rules if not is_level(rule)], tolerance)
+    level = joined([rule for rule in rules if is_level(rule)], tolerance, tolerance)
+    turned = joined([_turned(rule) for rule in rules if not is_level(rule)], tolerance, tolerance)
     return [rule for rule in (*level, *map(_turned, turned)) if max(rule.width, rule.height) > 2 * tolerance]
 
 
@@ -98,12 +98,12 @@ def _slot(edges: Sequence[float], value: float) -> int:
     return min(max(bisect_left(edges, value) - 1, 0), len(edges) - 2)
 
 
-def _joined(level: Sequence[Box], tolerance: float) -> list[Box]:
+def joined(level: Sequence[Box], tolerance: float, gap: float) -> list[Box]:
     heights = distinct((rule.y for rule in level), tolerance / 2)
     found: list[Box] = []
     for rule in sorted(level, key=lambda rule: (bisect_left(heights, rule.y + 1e-6), rule.left)):
         y = heights[bisect_left(heights, rule.y + 1e-6) - 1]
-        if found and found[-1].top == y and rule.left <= found[-1].right + tolerance:
+        if found and found[-1].top == y and rule.left <= found[-1].right + gap:
             found[-1].right = max(found[-1].right, rule.right)
         else:
             found.append(Box(rule.left, y, rule.right, y))

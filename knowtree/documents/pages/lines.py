@@ -50,6 +50,7 @@ def join(runs: Sequence[Piece]) -> Piece:
         main.size,
         all(run.bold for run in worded),
         all(run.italic for run in worded),
+        all(run.typed for run in runs),
         main.drawn,
         runs,
     )

@@ -53,6 +53,8 @@ def _rest(block: Block, later: Sequence[Block], joined: set[Block]) -> int | Non
                 return n
             if block.role == "footnote" or count_words(other.text) > 6 or other.lines[-1].ends_sentence:
                 break
+        if other.role == "code":
+            break
         crossed |= other.role == "heading" and block.role == "body"
     return None
 

@@ -14,7 +14,7 @@ from knowtree.documents.pages.lines import BULLET, NUMBER, join, knit, tidy
 from knowtree.documents.pages.tables import CAPTION, LEADER, Tables
 from knowtree.shared.text import HAN, SENTENCE_END, has_han
 
-Role = Literal["body", "heading", "caption", "footnote", "aside"]
+Role = Literal["body", "heading", "caption", "footnote", "aside", "code"]
 
 SECTION = re.compile(
     rf"\d\d?(?:\.\d\d?)+\.?(?: [A-Z]| ?(?![万亿元个倍米年])[{HAN}])|第[一二三四五六七八九十百\d]+[章节编篇]"
@@ -143,6 +143,8 @@ def _continues(paragraph: Paragraph, line: Line, leading: float) -> bool:
     above, below = last.piece, line.piece
     size = max(above.size, below.size)
     step = (below.y - above.y) / size
+    if above.typed != below.typed and not last.is_full_before(line):
+        return False
     if shared_width(above, below) < -size or BULLET.match(line.text) or LEADER.search(last.text):
         return False
     ended, full = last.ends_sentence, last.is_full_before(line)

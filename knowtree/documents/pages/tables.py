@@ -37,10 +37,13 @@ class Tables:
                 cells = {
                     at: self._cell([p for line in lines for p in line]) for at, lines in grid.lines.items()
                 }
-                self._take(Table(*around(frame), grid.grid(cells), grid.xs[1:-1]))
+                self._take(Table(*around(frame), grid.grid(cells), grid.xs[1:-1]), box)
             elif grid.is_table() and len(grid.ys) > 2:
                 self._take_aligned(box)
-        for stack in self._stacks():
+        level = [rule for rule in page.rules if is_level(rule)]
+        # A rule may be broken between groups of columns.
+        bridged = self._stacks(lattice.joined(level, self._tolerance, 9 * self._tolerance))
+        for stack in [stack for stack in bridged if len(stack) > 4] + self._stacks(level):
             bands = [Box(a.left, a.y, a.right, b.y) for a, b in pairwise(stack)]
             for tabular, run in groupby(bands, self._is_tabular):
                 if tabular:
@@ -65,11 +68,11 @@ class Tables:
         texts = (LEADER.sub("", piece.text).strip() for piece in pieces)
         return Cell(literal(self._vocabulary.mend([text for text in texts if text])), self._page.number)
 
-    def _take(self, table: Table) -> None:
+    def _take(self, table: Table, box: Box) -> None:
         page = self._page
         page.tables.append(table)
-        page.pieces = [piece for piece in page.pieces if not table.holds(piece)]
-        page.rules = [rule for rule in page.rules if not _grown(table, self._tolerance).holds(rule)]
+        page.pieces = [piece for piece in page.pieces if not box.holds(piece)]
+        page.rules = [rule for rule in page.rules if not _grown(box, self._tolerance).holds(rule)]
 
     def _take_aligned(self, box: Box) -> None:
         lines = rows(self._within(box))
@@ -78,12 +81,12 @@ class Tables:
         if len(parted) < 2 or not (any(not is_level(r) for r in rules) or _is_aligned(parted)):
             return
         if table := aligned.table(lines, rules, self._cell):
-            self._take(table)
+            self._take(table, box)
 
-    def _stacks(self) -> list[list[Box]]:
+    def _stacks(self, rules: Sequence[Box]) -> list[list[Box]]:
         """Level rules that begin and end together."""
         reach, stacks = 4 * self._tolerance, list[list[Box]]()
-        level = (rule for rule in self._page.rules if is_level(rule) and rule.width > 8 * reach)
+        level = (rule for rule in rules if rule.width > 8 * reach)
         for rule in sorted(level, key=lambda rule: rule.y)[: lattice.MAX_RULES // 10]:
             alike = (
                 s for s in stacks if abs(s[0].left - rule.left) + abs(s[0].right - rule.right) < 2 * reach

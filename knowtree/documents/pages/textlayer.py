@@ -22,6 +22,7 @@ GAP = 0.8  # letters' heights: a wider one may part two cells or two columns
 
 _BOLD = re.compile(rb"bold|-medi(?!um)|black|cmbx|sfbx|-bd|demi|heavy|[-,]b$|w[6-9]$", re.IGNORECASE)
 _ITALIC = re.compile(rb"ital|obli|cmti|-it$", re.IGNORECASE)
+_TYPED = re.compile(rb"courier|mono(?!type)|monl|consol|menlo|cmtt|sftt", re.IGNORECASE)
 # Ligatures, and the radicals that some fonts give for the Han characters that look the same.
 _COMPATIBLE = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5]")
 _LOOKALIKES = str.maketrans(
@@ -78,7 +79,7 @@ class TextLayer:
         """`turns` holds for a page with no text."""
         self._layer, self._handle = layer.raw, ctypes.cast(layer.raw, ctypes.c_void_p).value
         self._count = layer.count_chars()
-        self._styles: dict[int, tuple[bool, bool]] = {}
+        self._styles: dict[int, list[bool]] = {}
         samples = range(0, self._count, self._count // 30 + 1)
         real = [n for n in samples if _code(self._handle, n) > 32]
         angles = Counter(round(self._slant_and_size(n)[0] / 90) % 4 for n in real)
@@ -162,25 +163,34 @@ class TextLayer:
                     Piece(*box, words, max(float(size), 0.1), *style, places[start]),
                     start > 0 and parted[start - 1],
                 )
-        yield from ((piece, True) for piece in self._on_end(sideways, places, boxes, text))
+        level = np.delete(boxes, sideways, axis=0)
+        for piece in self._on_end(sideways, places, boxes, text) if sideways and len(level) else ():
+            if level[:, 0].min() - piece.size < piece.x < level[:, 2].max() + piece.size:  # or it is a stamp
+                yield piece, True
 
     def _on_end(
         self, sideways: Sequence[int], places: Sequence[int], boxes: NDArray[Any], text: str
     ) -> Iterator[Piece]:
-        """Each takes one letter's place at its middle. In the margin it is a stamp, and is dropped."""
-        middles = (boxes[:, 0] + boxes[:, 2]) / 2
+        """Lines that stand on end side by side are one label, which takes a letter's place at its foot."""
+        middles, size = (
+            (boxes[:, 0] + boxes[:, 2]) / 2,
+            float(np.median(boxes[sideways, 2] - boxes[sideways, 0])),
+        )
+        steps = (np.abs(np.diff(middles[sideways])) / max(size, 0.1)).tolist()
         starts = [
-            n for n, at in enumerate(sideways) if not n or abs(middles[at] - middles[sideways[n - 1]]) > 3
+            0,
+            *(n for n, step in enumerate(steps, 1) if step > 1.6 or sideways[n] > sideways[n - 1] + 1),
         ]
-        width = self.view.size[0]
         for start, end in pairwise([*starts, len(sideways)]):
+            lines = (
+                " " * (n > start and steps[n - 1] > 0.6) + text[places[at] : places[at + 1]]
+                for n, at in enumerate(sideways[start:end], start)
+            )
             own = sideways[start:end]
-            size = max(self._slant_and_size(places[own[0]])[1], 0.1)
-            x, y = float(middles[own[0]]), float(boxes[own, 1::2].mean())
-            words = _readable("".join(text[places[n] : places[n + 1]] for n in own))
-            if words and 0.07 * width < x < 0.93 * width:
+            x, foot = float(middles[own].mean()), float(boxes[own, 3].max())
+            if words := _readable("".join(lines)):
                 yield Piece(
-                    x - size / 2, y - size / 2, x + size / 2, y + size / 2, words, size, drawn=places[own[0]]
+                    x - size / 2, foot - size, x + size / 2, foot, words, max(size, 0.1), drawn=places[own[0]]
                 )
 
     def _slant_and_size(self, index: int) -> tuple[float, float]:
@@ -202,13 +212,13 @@ class TextLayer:
         left, bottom, right, top = self.view.crop
         return (top - y.value, x.value - left, y.value - bottom, right - x.value)[self.view.turns]
 
-    def _style(self, text_object: int, font: int) -> tuple[bool, bool]:
+    def _style(self, text_object: int, font: int) -> tuple[bool, bool, bool]:
         if font not in self._styles:
             handle, name = ctypes.cast(font, raw.FPDF_FONT), ctypes.create_string_buffer(256)
             raw.FPDFFont_GetBaseFontName(handle, name, len(name))
-            self._styles[font] = bool(_BOLD.search(name.value)), bool(_ITALIC.search(name.value))
-        bold, italic = self._styles[font]
-        return bold or _mode(text_object) == _STROKED, italic
+            self._styles[font] = [bool(mark.search(name.value)) for mark in (_BOLD, _ITALIC, _TYPED)]
+        bold, italic, typed = self._styles[font]
+        return bold or _mode(text_object) == _STROKED, italic, typed
 
 
 def _put_on_accents(

@@ -65,4 +65,5 @@ async def _account(grant: Granted, service: TheService) -> Account:
 Readable = Annotated[Direct, Depends(_base(KeyRole.READER))]
 Writable = Annotated[Direct, Depends(_base(KeyRole.WRITER))]
 Created = Annotated[Direct, Depends(_base(KeyRole.WRITER, create=True))]
+Restorable = Annotated[Direct, Depends(_base(KeyRole.ADMIN, create=True))]
 Administered = Annotated[Account, Depends(_account)]

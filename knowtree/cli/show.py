@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from knowtree.shared.changes import Estimate
 from knowtree.shared.reports import (
     Change,
     DocumentStatus,
@@ -38,15 +39,15 @@ def faults(report: Report) -> None:
     sys.stderr.writelines(f"{line}\n" for line in lines)
 
 
-def summary(report: Report) -> None:
+def summary(report: Report, nothing: str) -> None:
     words = [_word_for(change) for change in report.changes]
     for word, change in zip(words, report.changes, strict=True):
         # A failed document has its one line on stderr.
         if word != "failed" and (len(words) <= MOST_LISTED or word != change.action):
-            print(f"{word:<10}{change.name}{f': {_contents(change.document)}' if change.document else ''}")
+            print(f"{word:<9} {change.name}{f': {_contents(change.document)}' if change.document else ''}")
     counts = Counter(words + ["failed"] * len(report.refused))
-    told = ", ".join(f"{count:,} {word}" for word, count in counts.items()) or "Nothing to do"
-    print(f"{told}. The tree has {_counted(report.cards, 'card')}.")
+    told = ", ".join(f"{count:,} {word}" for word, count in counts.items()) or nothing
+    print(f"{told}. The tree has {counted(report.cards, 'card')}.")
     documents = [change.document for change in report.changes if change.document]
     stages = {failure.stage for document in documents for failure in document.failures}
     if report.stopped or report.failures or stages - {"parse"}:
@@ -61,25 +62,31 @@ def status(found: Status, *, served: bool) -> None:
             print(" " * 9 + line)
     for line in _failures("upkeep", found.failures):
         print(line)
-    print(f"{_counted(len(found.documents), 'document')}, {_counted(found.cards, 'card')}.")
+    totals(found, served=served)
+
+
+def totals(found: Status, *, served: bool) -> None:
+    print(f"{counted(len(found.documents), 'document')}, {counted(found.cards, 'card')}.")
     if found.jobs:
         left = ", ".join(f"{count:,} {stage}" for stage, count in found.jobs.items())
         print(f"Jobs left: {left}.{'' if served else ' If nothing is running, `knowtree retry` does them.'}")
 
 
 def usage(found: Usage) -> None:
-    chunks = _counted(found.chunks_extracted, "chunk")
+    chunks = counted(found.chunks_extracted, "chunk")
     print(f"{found.source_tokens:,} source tokens (estimated), {chunks} extracted")
-    print(_cost(found))
+    print(spending(found))
     for one in found.stages:
-        print(f"  {one.stage} by {one.model}: {_cost(one)}; {one.bad_replies} unusable; {one.seconds:.1f} s")
+        print(
+            f"  {one.stage} by {one.model}: {spending(one)}; {one.bad_replies} unusable; {one.seconds:.1f} s"
+        )
 
 
 def usage_by_document(found: Sequence[DocumentUsage]) -> None:
     for document in found:
         print(f"{document.id}  {document.name}{_price(document.cost)}")
         for one in document.stages:
-            print(f"  {one.stage} by {one.model}: {_cost(one)}")
+            print(f"  {one.stage} by {one.model}: {spending(one)}")
 
 
 def tenants(found: Sequence[Tenant]) -> None:
@@ -111,8 +118,8 @@ def _price(cost: float) -> str:
     return f", costing {cost:,.4f}" if cost else ""
 
 
-def _cost(of: Usage | StageUsage) -> str:
-    calls = _counted(of.model_calls, "model call")
+def spending(of: Usage | StageUsage | Estimate) -> str:
+    calls = counted(of.model_calls, "model call")
     return f"{calls}, {of.prompt_tokens:,} prompt and {of.output_tokens:,} output tokens{_price(of.cost)}"
 
 
@@ -125,7 +132,7 @@ def _word_for(change: Change) -> str:
 def _contents(document: DocumentStatus) -> str:
     if document.shown_version is None:
         return "no cards yet"
-    parts = [_counted(document.cards, "card")]
+    parts = [counted(document.cards, "card")]
     if document.shown_version != document.version:
         parts[0] += f" from version {document.shown_version}"
     parts += [
@@ -154,5 +161,5 @@ def _failures(name: str, failures: Sequence[Failure]) -> Iterator[str]:
         yield f"{name}: and {len(failures) - MOST_FAILURES:,} more; `knowtree status --json` lists them"
 
 
-def _counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -144,7 +144,7 @@ def _drop_surroundings(page: html.HtmlElement) -> None:
             content = _select(
                 other, "descendant-or-self::*[self::h1 or self::h2 or self::table or self::pre]"
             )
-            linked = sum(map(_size, _select(other, ".//a[@href][not(ancestor::h1)]")))
+            linked = sum(map(_size, _select(other, "descendant-or-self::a[@href][not(ancestor::h1)]")))
             plain = not content and not _SENTENCE.search(other.text_content())
             if linked > _size(other) / 2 or (plain and (linked or other.tag == "div") and _size(other) < 200):
                 _drop(other)

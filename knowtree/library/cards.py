@@ -5,26 +5,35 @@ from collections.abc import Sequence
 from itertools import islice
 from threading import Condition
 
-from cachetools import LRUCache, cached
+from cachetools import TTLCache, cached
 
 from knowtree.library.direct import Direct
-from knowtree.shared.errors import NotFound
 from knowtree.shared.reports import Page
-from knowtree.shared.tree import Card
+from knowtree.shared.tree import Card, find_card
 from knowtree.store import bases
 
 REMEMBERED_CARDS = 200_000
+REMEMBERED_SECONDS = 3600
 
 
 class Cards:
     """Safe to share between threads and tenants. Cards come in the order of their ids."""
 
     def __init__(self) -> None:
-        cache = LRUCache[object, Sequence[Card]](
-            REMEMBERED_CARDS, lambda c: min(len(c) + 1, REMEMBERED_CARDS)
+        self._cache: TTLCache[tuple[int, int], Sequence[Card]] = TTLCache(
+            REMEMBERED_CARDS, REMEMBERED_SECONDS, getsizeof=lambda c: min(len(c) + 1, REMEMBERED_CARDS)
         )
-        remember = cached(cache, key=lambda kb, position: (kb.base.id, position), condition=Condition())
+        self._changing = Condition()
+        remember = cached(
+            self._cache, key=lambda kb, position: (kb.base.id, position), condition=self._changing
+        )
         self._at = remember(lambda kb, position: sorted(kb.tree().cards, key=_id))
+
+    def forget(self, kb: Direct) -> None:
+        """An outdated copy is never served, but after a purge it should not be kept either."""
+        with self._changing:
+            for key in [key for key in self._cache if key[0] == kb.base.id]:
+                self._cache.pop(key, None)
 
     def page(
         self, kb: Direct, after: str | None, limit: int, document: str | None, topic: str | None
@@ -39,11 +48,7 @@ class Cards:
         return Page.of(list(islice(chosen, limit + 1)), limit, _id)
 
     def get(self, kb: Direct, id: str) -> Card:
-        """The id of a merged card gives the card that it was merged into."""
-        for card in self._current(kb):
-            if card.id == id or any(wording.id == id for wording in card.merged_from):
-                return card
-        raise NotFound(f"no card has the id {id}")
+        return find_card(self._current(kb), id)
 
     def _current(self, kb: Direct) -> Sequence[Card]:
         with kb.context.database.read() as transaction:

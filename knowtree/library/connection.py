@@ -15,6 +15,8 @@ from knowtree.shared.settings import Settings
 from knowtree.shared.text import clean, shorten, unwrap
 
 T = TypeVar("T")
+Body = IO[bytes] | dict[str, Any] | None
+"""A file, or JSON."""
 
 PATIENCE = 60  # seconds for which a server that has answered before is tried again
 PAUSE = 0.5
@@ -38,15 +40,24 @@ class Connection:
     def close(self) -> None:
         self._http.close()
 
-    def text(self, method: str, path: str, body: IO[bytes] | None = None, **params: Any) -> str:
+    def text(self, method: str, path: str, body: Body = None, **params: Any) -> str:
         def attempt() -> str:
             with self._exchange(method, path, body, params) as response:
                 return response.read().decode()
 
         return self._patiently(attempt)
 
-    def json(self, kind: type[T], method: str, path: str, body: IO[bytes] | None = None, **params: Any) -> T:
+    def json(self, kind: type[T], method: str, path: str, body: Body = None, **params: Any) -> T:
         return self._parsed(kind, self.text(method, path, body, **params))
+
+    def download(self, path: str, file: IO[bytes]) -> None:
+        def attempt() -> None:
+            file.seek(0)
+            file.truncate()
+            with self._exchange("GET", path, None, {}) as response:
+                file.writelines(response.iter_bytes())
+
+        self._patiently(attempt)
 
     def follow(self, kind: type[T], path: str, is_last: Callable[[T], bool], **params: Any) -> T:
         """Give each server-sent event to `is_last`, and return the one that it picks."""
@@ -75,12 +86,13 @@ class Connection:
 
     @contextmanager
     def _exchange(
-        self, method: str, path: str, body: IO[bytes] | None, params: dict[str, Any]
+        self, method: str, path: str, body: Body, params: dict[str, Any]
     ) -> Iterator[httpx.Response]:
-        if body:
-            body.seek(0)
+        fields, file = (body, None) if isinstance(body, dict) else (None, body)
+        if file:
+            file.seek(0)
         given = {name: value for name, value in params.items() if value is not None}
-        request = self._http.build_request(method, path, params=given, content=body)
+        request = self._http.build_request(method, path, params=given, content=file, json=fields)
         try:
             with closing(self._http.send(request, stream=True)) as response:
                 if not response.is_success:

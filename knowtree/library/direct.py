@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import IO, Self
 
 from knowtree.knowledge import tree
-from knowtree.library import check, intake
+from knowtree.library import backups, check, corrections, estimates, history, intake
 from knowtree.library.sources import Upload
+from knowtree.shared.changes import Correction, Diff, Edit, Estimate, Version
 from knowtree.shared.errors import NotFound, QuotaSpent, Unavailable, UsageError
 from knowtree.shared.reports import (
     Accepted,
@@ -22,7 +23,7 @@ from knowtree.shared.reports import (
 )
 from knowtree.shared.settings import Settings
 from knowtree.shared.tree import State, Tree
-from knowtree.store import backlog, bases, documents, snapshot, status, tenants, usage
+from knowtree.store import backlog, bases, documents, edits, snapshot, status, tenants, usage
 from knowtree.store.bases import Base
 from knowtree.store.jobs import WAITING
 from knowtree.study import exports
@@ -75,6 +76,48 @@ class Direct:
     def remove(self, document: str) -> Accepted:
         return self._accepted([intake.remove(self.context, self.base, document)])
 
+    def estimate(self, upload: Upload | Refusal) -> Estimate:
+        if isinstance(upload, Refusal):
+            return Estimate(refused=(upload,))
+        return estimates.estimate(self.context, self.base, upload)
+
+    def restore(self, document: str) -> Accepted:
+        return self._accepted([history.restore(self.context, self.base, document)])
+
+    def rollback(self, document: str, version: int | None) -> Accepted:
+        return self._accepted([history.rollback(self.context, self.base, document, version)])
+
+    def purge(self, document: str) -> Accepted:
+        return self._accepted([history.purge(self.context, self.base, document)])
+
+    def reindex(self) -> Accepted:
+        intake.reindex(self.context, self.base)
+        return self._accepted([])
+
+    def versions(self, document: str) -> list[Version]:
+        return history.versions(self.context, self.base, document)
+
+    def diff(self, document: str, old: int | None, new: int | None) -> Diff:
+        return history.diff(self.context, self.base, document, old, new)
+
+    def correct(self, correction: Correction) -> Edit:
+        return corrections.correct(self.context, self.base, self.tree(), correction)
+
+    def undo(self, number: int) -> Edit:
+        return corrections.undo(self.context, self.base, number)
+
+    def edits(self, after: str | None, limit: int) -> Page[Edit]:
+        with self.context.database.read() as transaction:
+            found = edits.listed(transaction, self.base.id, int(after or 0), limit + 1)
+        return Page.of(found, limit, lambda edit: str(edit.number))
+
+    def backup(self, file: IO[bytes]) -> None:
+        backups.write(self.context, self.base, file)
+
+    def restore_backup(self, file: IO[bytes]) -> None:
+        backups.restore(self.context, self.base, file)
+        self.wake()
+
     def cancel(self, document: str | None) -> Accepted:
         return self._accepted(intake.cancel(self.context, self.base, document))
 
@@ -106,7 +149,7 @@ class Direct:
             return Summary(
                 self.base.name,
                 status.document_count(transaction, self.base.id),
-                status.card_count(transaction, self.base.id),
+                snapshot.card_count(transaction, self.base.id),
                 backlog.by_stage(transaction, self.base.id),
                 status.upkeep_failures(transaction, self.base.id),
             )

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from knowtree.documents.formats import DECK
 from knowtree.library.sources import Upload, has_moved
 from knowtree.shared.reports import Action, Receipt, Stage
-from knowtree.store import bases, documents, jobs, status
+from knowtree.store import bases, documents, erasures, jobs, reindexing, status
 from knowtree.store.bases import Base
 from knowtree.store.database import Transaction
 from knowtree.store.documents import DocumentRow
@@ -15,47 +15,56 @@ from knowtree.workers.merge import fan_in, withdraw
 
 
 def submit(context: Context, base: Base, upload: Upload) -> Receipt:
-    kb_id, source = base.id, context.blobs(base.tenant_id).put_file(upload.content)
+    while True:  # again only if a purge may have taken the file for an unused one
+        with context.database.read() as transaction:
+            seen = erasures.count(transaction, base.tenant_id)
+        source = context.blobs(base.tenant_id).put_file(upload.content)
+        with context.database.write() as transaction:
+            bases.lock(transaction, base.id)
+            if erasures.hold(transaction, base.tenant_id) == seen:
+                return _add_version(context, transaction, base.id, upload, source)
+
+
+def _add_version(
+    context: Context, transaction: Transaction, kb_id: int, upload: Upload, source: str
+) -> Receipt:
     extractor = context.models.identity("extract")
-    with context.database.write() as transaction:
-        bases.lock(transaction, kb_id)
-        document = _identify(transaction, kb_id, upload, source)
-        if document.wanted_id is not None:
-            wanted = documents.get_version(transaction, document.wanted_id)
-            # Naming a chat model asks for its cards. Forgetting to name one does not throw them away.
-            better = (
-                wanted.extractor != extractor
-                and not context.models.is_builtin("extract")
-                and upload.format != DECK
-            )
-            if (wanted.source, wanted.format) == (source, upload.format) and not better:
-                unfinished = jobs.exists(
-                    transaction, kb_id, wanted.id, jobs.WAITING, jobs.RUNNING, jobs.FAILED
-                )
-                jobs.retry(transaction, kb_id, [wanted.id])
-                return _receipt("retried" if unfinished else "unchanged", document)
-        version_id = documents.add_version(
-            transaction,
-            document.id,
-            source=source,
-            format=upload.format,
-            title=upload.title,
-            extractor=extractor,
+    document = _identify(transaction, kb_id, upload, source)
+    if document.wanted_id is not None:
+        wanted = documents.get_version(transaction, document.wanted_id)
+        # Naming a chat model asks for its cards. Forgetting to name one does not throw them away.
+        better = (
+            wanted.extractor != extractor
+            and not context.models.is_builtin("extract")
+            and upload.format != DECK
         )
-        documents.change(transaction, document.id, wanted_id=version_id)
-        if document.wanted_id != document.active_id:
-            withdraw(transaction, kb_id, [document.wanted_id])
-        jobs.add(transaction, kb_id, version_id, Stage.PARSE)
-    return _receipt("added" if document.wanted_id is None else "updated", document)
+        if (wanted.source, wanted.format) == (source, upload.format) and not better:
+            unfinished = jobs.exists(transaction, kb_id, wanted.id, jobs.WAITING, jobs.RUNNING, jobs.FAILED)
+            jobs.retry(transaction, kb_id, [wanted.id])
+            return receipt("retried" if unfinished else "unchanged", document)
+    version_id = documents.add_version(
+        transaction, document.id, source=source, format=upload.format, title=upload.title, extractor=extractor
+    )
+    documents.change(transaction, document.id, wanted_id=version_id)
+    if document.wanted_id != document.active_id:
+        withdraw(transaction, kb_id, [document.wanted_id])
+    jobs.add(transaction, kb_id, version_id, Stage.PARSE)
+    return receipt("added" if document.wanted_id is None else "updated", document)
 
 
 def remove(context: Context, base: Base, reference: str) -> Receipt:
     with context.database.write() as transaction:
         bases.lock(transaction, base.id)
         document = documents.resolve(transaction, base.id, reference)
-        documents.change(transaction, document.id, wanted_id=None, active_id=None)
+        documents.change(
+            transaction,
+            document.id,
+            wanted_id=None,
+            active_id=None,
+            removed_id=document.active_id or document.wanted_id,
+        )
         withdraw(transaction, base.id, [document.wanted_id, document.active_id])
-    return _receipt("removed", document)
+    return receipt("removed", document)
 
 
 def cancel(context: Context, base: Base, reference: str | None) -> list[Receipt]:
@@ -67,7 +76,7 @@ def cancel(context: Context, base: Base, reference: str | None) -> list[Receipt]
             chosen = [documents.by_id(transaction, id) for id in ids]
         else:
             chosen = [documents.resolve(transaction, base.id, reference)]
-        return [_receipt(_cancel(transaction, base.id, document), document) for document in chosen]
+        return [receipt(_cancel(transaction, base.id, document), document) for document in chosen]
 
 
 def retry(context: Context, base: Base) -> list[Receipt]:
@@ -75,7 +84,14 @@ def retry(context: Context, base: Base) -> list[Receipt]:
         bases.lock(transaction, base.id)
         ids = status.unfinished(transaction, base.id, jobs.WAITING, jobs.RUNNING, jobs.FAILED)
         jobs.retry(transaction, base.id)
-        return [_receipt("retried", documents.by_id(transaction, id)) for id in ids]
+        return [receipt("retried", documents.by_id(transaction, id)) for id in ids]
+
+
+def reindex(context: Context, base: Base) -> None:
+    with context.database.write() as transaction:
+        bases.lock(transaction, base.id)
+        reindexing.begin(transaction, base.id, context.models.embedder.name)
+        jobs.add(transaction, base.id, None, Stage.MERGE)
 
 
 def _cancel(transaction: Transaction, kb_id: int, document: DocumentRow) -> Action:
@@ -92,7 +108,7 @@ def _cancel(transaction: Transaction, kb_id: int, document: DocumentRow) -> Acti
     return "cancelled"
 
 
-def _receipt(action: Action, document: DocumentRow) -> Receipt:
+def receipt(action: Action, document: DocumentRow) -> Receipt:
     return Receipt(action, document.key, document.name)
 
 
@@ -109,6 +125,8 @@ def _identify(transaction: Transaction, kb_id: int, upload: Upload, source: str)
         if copy.origin and not has_moved(copy.origin):
             return copy
         document = copy
+    elif len(restored := documents.from_nowhere(transaction, kb_id, upload.name)) == 1:
+        document = restored[0]
     else:
         document = _under_a_free_name(transaction, kb_id, upload.name)
     documents.change(transaction, document.id, origin=upload.origin)

@@ -5,9 +5,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from knowtree.library import sources
-from knowtree.library.backend import MAX_PAGE, Backend
+from knowtree.library import files, sources
+from knowtree.library.backend import MAX_NUMBER, MAX_PAGE, Backend
 from knowtree.library.sources import Upload
+from knowtree.shared.changes import Correction, Diff, Edit, Estimate, Version
 from knowtree.shared.errors import BadDocument, QuotaSpent, UsageError
 from knowtree.shared.reports import (
     Accepted,
@@ -22,7 +23,7 @@ from knowtree.shared.reports import (
     Usage,
 )
 from knowtree.shared.settings import Settings
-from knowtree.shared.tree import Tree
+from knowtree.shared.tree import EditKind, Tree
 
 AnyPath = str | PathLike[str]
 T = TypeVar("T")
@@ -61,6 +62,10 @@ class KnowledgeBase:
         self._backend.prepare()
         return self._report(map(self._submit, found), wait)
 
+    def estimate(self, *paths: AnyPath, name: str | None = None, password: str | None = None) -> Estimate:
+        """What `add` would take. It calls no model and stores nothing."""
+        return sum(map(self._estimate, self._documents_at(paths, name, password)), Estimate())
+
     def import_cards(self, path: AnyPath, name: str | None = None, *, wait: bool = True) -> Report:
         """Take a `.jsonl` of `{"question", "answer"}` as a document, to be merged and linked."""
         if name is not None:
@@ -82,6 +87,69 @@ class KnowledgeBase:
         """Remove a document, given by id, name or base name. Cards that other documents support stay."""
         self._backend.prepare()
         return self._report([self._backend.remove(document)], wait)
+
+    def restore(self, document: str, *, wait: bool = True) -> Report:
+        """Bring a removed document back, at the version that was shown."""
+        self._backend.prepare()
+        return self._report([self._backend.restore(document)], wait)
+
+    def rollback(self, document: str, version: int | None = None, *, wait: bool = True) -> Report:
+        """Show another stored version, by default the one before. Later ones are kept."""
+        self._backend.prepare()
+        return self._report([self._backend.rollback(document, _number(version))], wait)
+
+    def purge(self, document: str, *, wait: bool = True) -> Report:
+        """Erase a document, with all its versions, for good. Only linking the rest is left to `wait`."""
+        return self._report([self._backend.purge(document)], wait)
+
+    def versions(self, document: str) -> list[Version]:
+        return self._backend.versions(document)
+
+    def diff(self, document: str, old: int | None = None, new: int | None = None) -> Diff:
+        """Cards added, changed and gone. By default, between the last two finished versions."""
+        return self._backend.diff(document, _number(old), _number(new))
+
+    def reindex(self, *, wait: bool = True) -> Report:
+        """Embed every card again with the embedder that is set now, and look for links again."""
+        return self._report([self._backend.reindex()], wait)
+
+    def edit_card(self, card: str, *, question: str | None = None, answer: str | None = None) -> Edit:
+        """It keeps its id and its quote."""
+        return self._backend.correct(Correction(EditKind.REWORD, card, question=question, answer=answer))
+
+    def hide_card(self, card: str) -> Edit:
+        return self._backend.correct(Correction(EditKind.HIDE, card))
+
+    def move_card(self, card: str, topic: str) -> Edit:
+        """To a topic given by id or name. A new name makes a new topic."""
+        return self._backend.correct(Correction(EditKind.MOVE, card, topic))
+
+    def merge_cards(self, card: str, into: str) -> Edit:
+        return self._backend.correct(Correction(EditKind.MERGE, card, into))
+
+    def split_card(self, card: str) -> Edit:
+        """A merged wording becomes a card of its own. Given the card's own id, all of its wordings do."""
+        return self._backend.correct(Correction(EditKind.SPLIT, card))
+
+    def rename_topic(self, topic: str, name: str) -> Edit:
+        return self._backend.correct(Correction(EditKind.RENAME, topic, name))
+
+    def edits(self) -> list[Edit]:
+        return list(_every(self._backend.edits))
+
+    def undo(self, edit: int) -> Edit:
+        """Take back the edit with this number, and no other."""
+        return self._backend.undo(_number(edit) or 0)
+
+    def backup(self, path: AnyPath) -> None:
+        """Write everything to one file, which replaces any that is there only once it is whole."""
+        with files.replacing(Path(path).expanduser()) as file:
+            self._backend.backup(file)
+
+    def restore_backup(self, path: AnyPath) -> None:
+        """Into this knowledge base, which must be empty. Unfinished work waits for `retry`, or a server."""
+        with files.reading(Path(path).expanduser()) as file:
+            self._backend.restore_backup(file)
 
     def status(self) -> Status:
         summary = self._backend.summary()
@@ -123,6 +191,14 @@ class KnowledgeBase:
         found = (one for place in places for one in sources.documents_at(place, name, self.settings.home))
         return (sources.unlocked(one, password) for one in found)
 
+    def _estimate(self, found: Upload | Refusal) -> Estimate:
+        if isinstance(found, Refusal):
+            return Estimate(refused=(found,))
+        try:
+            return self._backend.estimate(found)
+        except BadDocument as error:
+            return Estimate(refused=(Refusal(found.name, str(error)),))
+
     def _submit(self, found: Upload | Refusal) -> Accepted:
         if isinstance(found, Refusal):
             return Accepted((), (found,))
@@ -154,6 +230,12 @@ def _open(settings: Settings, name: str) -> Backend:
     from knowtree.library.direct import Direct
 
     return Direct.local(settings, name)
+
+
+def _number(number: int | None) -> int | None:
+    if number is not None and not 0 < number <= MAX_NUMBER:
+        raise UsageError(f"versions and edits are numbered from 1, so {number} is none")
+    return number
 
 
 def _every(read: Callable[[str | None, int], Page[T]]) -> Iterator[T]:

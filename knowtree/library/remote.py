@@ -4,13 +4,14 @@ import socket
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 from urllib.parse import quote
 
 from knowtree.library.connection import Connection
 from knowtree.library.sources import MAX_NAME, Upload
 from knowtree.library.wire import MAX_IDS
 from knowtree.shared.batches import batches
+from knowtree.shared.changes import Correction, Diff, Edit, Estimate, Version, one_back
 from knowtree.shared.errors import BadDocument, Forbidden, NotFound, UsageError
 from knowtree.shared.reports import (
     Accepted,
@@ -50,19 +51,47 @@ class Remote:
         self._exists = True
 
     def submit(self, upload: Upload) -> Accepted:
-        if len(upload.name) > MAX_NAME:
-            raise BadDocument(f"its name is longer than {MAX_NAME} characters")
+        origin = digest(socket.gethostname(), upload.origin)  # the server need not know the path
+        return self._send(Accepted, f"{self._path}/documents", upload, origin=origin, replace=upload.named)
+
+    def estimate(self, upload: Upload) -> Estimate:
+        return self._send(Estimate, f"{self._opened()}/estimate", upload)
+
+    def restore(self, document: str) -> Accepted:
+        return self._server.json(Accepted, "POST", f"{self._path}/restore", document=document)
+
+    def rollback(self, document: str, version: int | None) -> Accepted:
+        version = version or one_back(self.versions(document))  # or a repeated request would go two back
         return self._server.json(
-            Accepted,
-            "POST",
-            f"{self._path}/documents",
-            upload.content,
-            name=upload.name,
-            format=upload.format,
-            title=shorten(upload.title, MAX_NAME).strip() or None,
-            origin=digest(socket.gethostname(), upload.origin),  # the server need not know the path
-            replace=upload.named,
+            Accepted, "POST", f"{self._path}/rollback", document=document, version=version
         )
+
+    def purge(self, document: str) -> Accepted:
+        return self._server.json(Accepted, "POST", f"{self._path}/purge", document=document)
+
+    def reindex(self) -> Accepted:
+        return self._server.json(Accepted, "POST", f"{self._opened()}/reindex")
+
+    def versions(self, document: str) -> list[Version]:
+        return self._get(list[Version], "/versions", document=document)
+
+    def diff(self, document: str, old: int | None, new: int | None) -> Diff:
+        return self._get(Diff, "/diff", document=document, old=old, new=new)
+
+    def correct(self, correction: Correction) -> Edit:
+        return self._server.json(Edit, "POST", f"{self._opened()}/edits", vars(correction))
+
+    def undo(self, number: int) -> Edit:
+        return self._server.json(Edit, "DELETE", f"{self._opened()}/edits/{number:d}")
+
+    def edits(self, after: str | None, limit: int) -> Page[Edit]:
+        return self._get(Page[Edit], "/edits", after=after, limit=limit)
+
+    def backup(self, file: IO[bytes]) -> None:
+        self._server.download(f"{self._opened()}/backup", file)
+
+    def restore_backup(self, file: IO[bytes]) -> None:
+        self._server.json(Summary, "PUT", f"{self._path}/backup", file)
 
     def remove(self, document: str) -> Accepted:
         return self._server.json(Accepted, "DELETE", f"{self._path}/documents/{_segment(document)}")
@@ -104,6 +133,13 @@ class Remote:
 
     def export(self, format: str) -> str:
         return self._server.text("GET", f"{self._opened()}/export", format=format)
+
+    def _send(self, kind: type[T], path: str, upload: Upload, **params: Any) -> T:
+        if len(upload.name) > MAX_NAME:
+            raise BadDocument(f"its name is longer than {MAX_NAME} characters")
+        title = shorten(upload.title, MAX_NAME).strip() or None
+        params |= {"name": upload.name, "format": upload.format, "title": title}
+        return self._server.json(kind, "POST", path, upload.content, **params)
 
     def _get(self, kind: type[T], path: str, **params: Any) -> T:
         return self._server.json(kind, "GET", self._opened() + path, **params)

@@ -69,7 +69,14 @@ def deck_at(path: Path, name: str | None) -> Upload | Refusal:
 
 
 def received(
-    name: str, content: IO[bytes], format: str | None, title: str | None, origin: str | None, *, named: bool
+    name: str,
+    content: IO[bytes],
+    format: str | None,
+    title: str | None,
+    origin: str | None,
+    password: str | None,
+    *,
+    named: bool,
 ) -> list[Upload | Refusal]:
     """What a client has sent. Without a format, the name's extension decides."""
     from knowtree.documents.records import deck
@@ -88,7 +95,10 @@ def received(
         deck(content.read(), "")
     # A file that says neither where it is from nor that it replaces its namesake is known by content alone.
     source = origin_of("" if origin or named else uuid4().hex)
-    return [Upload(name, title or _stem(name), format or formats.format_of(name), content, source, named)]
+    upload = Upload(
+        name, title or _stem(name), str(format or formats.format_of(name)), content, source, named
+    )
+    return [unlocked(upload, password)]
 
 
 def has_moved(origin: str) -> bool:
@@ -97,9 +107,9 @@ def has_moved(origin: str) -> bool:
     return path is not None and not Path(path).exists()
 
 
-def require_size(size: int) -> None:
-    if size > limits.MAX_BYTES:
-        raise TooLarge(f"it is larger than {limits.MAX_BYTES // 2**20} MB")
+def require_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise TooLarge(f"it is larger than {limit // 2**20:,} MB")
 
 
 def unlocked(found: Upload | Refusal, password: str | None) -> Upload | Refusal:
@@ -126,7 +136,7 @@ def read_file(path: Path) -> bytes:
         found = path.stat()
         if not stat.S_ISREG(found.st_mode):
             raise BadDocument("it is not a regular file")
-        require_size(found.st_size)
+        require_size(found.st_size, limits.MAX_BYTES)
         data = path.read_bytes()
     except OSError as error:
         raise BadDocument(_cause(error)) from error

@@ -112,7 +112,9 @@ class Status:
         )
 
 
-Action = Literal["added", "updated", "unchanged", "retried", "removed", "cancelled"]
+Action = Literal[
+    "added", "updated", "unchanged", "retried", "removed", "cancelled", "restored", "rolled back", "purged"
+]
 
 
 @dataclass(frozen=True)
@@ -149,7 +151,7 @@ class Accepted:
 
 @dataclass(frozen=True)
 class Report:
-    """The result of adding, importing, retrying, cancelling or removing."""
+    """The result of a change to documents, such as adding or removing them."""
 
     changes: tuple[Change, ...]
     refused: tuple[Refusal, ...]

@@ -1,8 +1,12 @@
 """The knowledge tree as readers get it, and the stored rows that it is built from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Literal
 
+from knowtree.shared.errors import NotFound
+from knowtree.shared.text import clean, shorten, unwrap
 from knowtree.shared.types import Node, Pair, Relation, Vectors
 
 State = Literal["ready", "partial", "failed", "working"]
@@ -93,6 +97,40 @@ class Shown:
     rank: int
     vector: Vectors | None
     """Loaded for topics only."""
+    note: str = ""
+    """It stays the same when a new version words the card anew."""
+
+
+class EditKind(StrEnum):
+    REWORD = "reword"
+    HIDE = "hide"
+    MOVE = "move"
+    MERGE = "merge"
+    SPLIT = "split"
+    RENAME = "rename"
+
+
+@dataclass(frozen=True)
+class Noted:
+    """A card's note, and what the card said when it was edited."""
+
+    note: str
+    node: Node
+
+
+@dataclass(frozen=True)
+class Amendment:
+    """What an edit does to one card, to one pair, or to one document's topic."""
+
+    kind: EditKind
+    card: Noted | None = None
+    other: Noted | None = None
+    document: str | None = None
+    topic: str | None = None
+    question: str | None = None
+    answer: str | None = None
+    name: str | None = None
+    """Of the topic that is moved to, or the new one."""
 
 
 @dataclass(frozen=True)
@@ -112,3 +150,12 @@ class Snapshot:
     """By document, in reading order."""
     links: dict[Pair, Relation]
     """Every verdict other than `none`."""
+    amendments: tuple[Amendment, ...] = ()
+
+
+def find_card(cards: Iterable[Card], id: str) -> Card:
+    """The id of a merged card gives the card that it was merged into."""
+    for card in cards:
+        if card.id == id or any(wording.id == id for wording in card.merged_from):
+            return card
+    raise NotFound(f"no card has the id {shorten(unwrap(clean(id)), 64)}")

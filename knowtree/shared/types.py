@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from knowtree.shared.text import BLANK, digest
+from knowtree.shared.text import BLANK, count_tokens, digest
 
 Vectors = NDArray[np.float32]
 Pair = tuple[int, int]
@@ -80,6 +80,10 @@ class Chunk:
     given: tuple[Draft, ...] = ()
     """The cards of an imported deck, which need no extractor."""
 
+    @property
+    def tokens(self) -> int:
+        return sum(count_tokens(sentence.text) for sentence in self.sentences)
+
     def name(self, title: str) -> str:
         first = next((s for s in self.sentences if s.citable), self.sentences[0])
         return first.headings[-1] if first.headings else title
@@ -124,6 +128,10 @@ class Node:
         if self.is_cloze:
             return self.question.replace(BLANK, self.answer, 1)
         return f"{self.question} {self.answer}"
+
+    @property
+    def embedded_text(self) -> str:
+        return self.statement if self.kind is Kind.CARD else self.question
 
 
 @dataclass(frozen=True)

@@ -55,16 +55,23 @@ def position(transaction: Transaction, kb_id: int) -> int:
     return int(transaction.execute(select(kb.c.position).where(kb.c.id == kb_id)).scalar_one())
 
 
+def embedders(transaction: Transaction, kb_id: int) -> tuple[str | None, str | None]:
+    """The one that made its vectors, and the one that a reindex is changing to."""
+    used, coming = transaction.execute(
+        select(kb.c.embedder, kb.c.next_embedder).where(kb.c.id == kb_id)
+    ).one()
+    return used, coming
+
+
 def require_embedder(transaction: Transaction, kb_id: int, embedder: str) -> None:
     """Vectors of two embedders cannot be compared."""
-    used = transaction.scalar(select(kb.c.embedder).where(kb.c.id == kb_id))
-    if used not in (None, embedder):
+    used, coming = embedders(transaction, kb_id)
+    if used is not None and embedder not in (used, coming):
         raise UsageError(
             f"this knowledge base was embedded with {used}, not {embedder};"
-            " set KNOWTREE_EMBEDDER back, or use another --kb"
+            " set KNOWTREE_EMBEDDER back, or run `knowtree reindex`"
         )
 
 
 def record_embedder(transaction: Transaction, kb_id: int, embedder: str) -> None:
-    require_embedder(transaction, kb_id, embedder)
     transaction.execute(update(kb).where(kb.c.id == kb_id, kb.c.embedder.is_(None)).values(embedder=embedder))

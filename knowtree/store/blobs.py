@@ -1,7 +1,7 @@
 """Immutable files named by their SHA-256: sources, parsed text, chunks, extractions and traces."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from io import BytesIO
@@ -22,6 +22,11 @@ class Storage(Protocol):
 
     def read(self, key: str) -> bytes | None:
         """None if there is no such key."""
+
+    def keys(self, prefix: str) -> Iterable[str]:
+        """Half-written files too."""
+
+    def delete(self, keys: Iterable[str]) -> None: ...
 
     def prepare(self) -> None:
         """Raise unless it can be used."""
@@ -57,6 +62,12 @@ class Blobs:
     def load(self, name: str, kind: type[T]) -> T:
         value: T = _adapter(kind).validate_json(self.get(name))
         return value
+
+    def names(self) -> Iterator[str]:
+        return (key.rpartition("/")[2] for key in self.storage.keys(f"{self.tenant_id}/"))
+
+    def delete(self, names: Iterable[str]) -> None:
+        self.storage.delete(map(self._key, names))
 
     def _key(self, name: str) -> str:
         return f"{self.tenant_id}/{name[:2]}/{name}"

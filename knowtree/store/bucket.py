@@ -1,7 +1,8 @@
 """The fleet's blob storage: S3, or a server that speaks it. boto3 finds the credentials."""
 
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import IO
 from urllib.parse import urlsplit
@@ -52,6 +53,21 @@ class Bucket:
         with _reaching(), suppress(self._client.exceptions.NoSuchKey):
             return self._client.get_object(Bucket=self._bucket, Key=self._prefix + key)["Body"].read()
         return None
+
+    def keys(self, prefix: str) -> Iterator[str]:
+        with _reaching():
+            pages = self._client.get_paginator("list_objects_v2")
+            for page in pages.paginate(Bucket=self._bucket, Prefix=self._prefix + prefix):
+                yield from (one["Key"].removeprefix(self._prefix) for one in page.get("Contents", ()))
+
+    def delete(self, keys: Iterable[str]) -> None:
+        """One by one: deleting many in a request needs a checksum that not every server takes."""
+
+        def delete_one(key: str) -> None:
+            self._client.delete_object(Bucket=self._bucket, Key=self._prefix + key)
+
+        with _reaching(), ThreadPoolExecutor(16) as pool:
+            list(pool.map(delete_one, keys))
 
     def prepare(self) -> None:
         """Make the bucket if it is not there."""

@@ -1,6 +1,7 @@
 """Every call to a chat model: its cost, its trace, and its place in the reply cache."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from sqlalchemy import insert, select
@@ -32,6 +33,7 @@ class Call:
     output_tokens: int
     seconds: float
     cost: float
+    nodes: Sequence[str] = ()
 
 
 def add(transaction: Transaction, tenant_id: int, made: Call) -> int:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import insert, select, update
+from sqlalchemy import exists, insert, select, update
 
+from knowtree.shared.reports import Stage
 from knowtree.shared.types import Problem
 from knowtree.store.database import Transaction
 from knowtree.store.tables import chunk, document, kb, occurrence, problem, version
@@ -52,6 +53,17 @@ def set_extraction(
 ) -> None:
     values = {"recipe": recipe, "extraction": made.extraction, "calls": made.calls, "reused": reused}
     transaction.execute(update(chunk).where(chunk.c.id == chunk_id).values(values))
+
+
+def unfinished(transaction: Transaction, version_id: int) -> dict[Stage, list[int]]:
+    """The chunks that have no cards, by the stage that they stopped before. Some will never have any."""
+    bare = ~exists().where(occurrence.c.chunk_id == chunk.c.id)
+    query = select(chunk.c.id, chunk.c.extraction).where(chunk.c.version_id == version_id, bare)
+    rows = transaction.execute(query.order_by(chunk.c.id)).all()
+    return {
+        Stage.EXTRACT: [id for id, extraction in rows if not extraction],
+        Stage.EMBED: [id for id, extraction in rows if extraction],
+    }
 
 
 def has_cards(transaction: Transaction, version_id: int) -> bool:

@@ -15,7 +15,7 @@ from knowtree.shared.errors import StoreError
 
 Transaction: TypeAlias = Connection
 
-REVISION = "0002"  # the newest migration; knowing it spares every start the import of Alembic
+REVISION = "0003"  # the newest migration; knowing it spares every start the import of Alembic
 
 
 class Database(ABC):
@@ -48,6 +48,10 @@ class Database(ABC):
     @abstractmethod
     def faults(self) -> list[str]:
         """What the database itself finds wrong."""
+
+    @abstractmethod
+    def compact(self) -> None:
+        """Leave nothing of deleted rows in its files, as far as it can."""
 
     @abstractmethod
     def _write(self) -> AbstractContextManager[Transaction]: ...

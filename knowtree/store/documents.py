@@ -21,6 +21,7 @@ class DocumentRow:
     origin: str | None
     wanted_id: int | None
     active_id: int | None
+    removed_id: int | None
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class VersionRow:
     outline: str | None
     complete: bool
     created_at: float
+    resumed_at: float | None
 
 
 def by_id(transaction: Transaction, document_id: int) -> DocumentRow:
@@ -62,14 +64,20 @@ def by_content(transaction: Transaction, kb_id: int, given_name: str, source: st
     return next(iter(found), None)
 
 
+def from_nowhere(transaction: Transaction, kb_id: int, given_name: str) -> list[DocumentRow]:
+    """Those that came in a backup, and have not been added since."""
+    named = (document.c.kb_id == kb_id, document.c.given_name == given_name)
+    return _documents(transaction, *named, document.c.origin.is_(None))
+
+
 def namesakes(transaction: Transaction, kb_id: int, given_name: str) -> int:
     query = select(func.count()).where(document.c.kb_id == kb_id, document.c.given_name == given_name)
     return transaction.execute(query).scalar_one()
 
 
-def resolve(transaction: Transaction, kb_id: int, reference: str) -> DocumentRow:
+def resolve(transaction: Transaction, kb_id: int, reference: str, *, or_removed: bool = False) -> DocumentRow:
     """The document that an id, a name or an unambiguous base name stands for."""
-    present = (document.c.kb_id == kb_id, document.c.wanted_id.is_not(None))
+    present = (document.c.kb_id == kb_id, *([] if or_removed else [document.c.wanted_id.is_not(None)]))
     base_name = func.substr(document.c.name, func.length(document.c.name) - len(reference)) == f"/{reference}"
     for match in (document.c.name == reference, document.c.key == reference, base_name):
         found = _documents(transaction, *present, match)
@@ -77,7 +85,10 @@ def resolve(transaction: Transaction, kb_id: int, reference: str) -> DocumentRow
             raise UsageError(f"{reference} could be {' or '.join(row.name for row in found[:5])}")
         if found:
             return found[0]
-    raise NotFound(f"no document is called {reference}; `knowtree status` lists them")
+    gone = select(document.c.name).where(document.c.kb_id == kb_id, document.c.wanted_id.is_(None))
+    names = transaction.scalars(gone.order_by(document.c.id.desc()).limit(5)).all() if or_removed else []
+    removed = f", but for removed ones such as {', '.join(names)}" if names else ""
+    raise NotFound(f"no document is called {reference}; `knowtree status` lists them{removed}")
 
 
 def create(transaction: Transaction, kb_id: int, name: str, given_name: str) -> DocumentRow:

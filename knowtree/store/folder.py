@@ -2,6 +2,8 @@
 
 import os
 import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -26,7 +28,8 @@ class Folder:
                 shutil.copyfileobj(content, file)
                 file.flush()
                 os.fsync(file.fileno())
-            partial.replace(path)
+            with suppress(FileNotFoundError):  # a purge took it, which erasures.py tells the writer
+                partial.replace(path)
         except OSError as error:
             raise StoreError(f"cannot write to {self.root}: {error.strerror}") from error
 
@@ -38,12 +41,22 @@ class Folder:
         except OSError as error:
             raise StoreError(f"blob {key} cannot be read: {error.strerror}") from error
 
+    def keys(self, prefix: str) -> Iterator[str]:
+        for parent, _, names in os.walk(self.root / prefix):
+            yield from (Path(parent, name).relative_to(self.root).as_posix() for name in names)
+
+    def delete(self, keys: Iterable[str]) -> None:
+        try:
+            for key in keys:
+                (self.root / key).unlink(missing_ok=True)
+        except OSError as error:
+            raise StoreError(f"cannot delete from {self.root}: {error.strerror}") from error
+
     def prepare(self) -> None:
         """Its folders are made as they are needed."""
 
 
 def _holds(path: Path, content: IO[bytes]) -> bool:
-    if not path.exists():
-        return False
-    with path.open("rb") as file:
+    with suppress(FileNotFoundError), path.open("rb") as file:
         return checksum(file, "sha256") == checksum(content, "sha256")
+    return False

@@ -1,26 +1,42 @@
-"""What `check` needs to know of the store beyond a snapshot."""
+"""The blobs that rows name, and what else `check` needs to know beyond a snapshot."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
-from sqlalchemy import and_, func, select, union
+from sqlalchemy import Select, and_, func, select
 
 from knowtree.store.database import Transaction
-from knowtree.store.tables import call, candidate, chunk, document, job, node, occurrence, verdict, version
+from knowtree.store.tables import (
+    call,
+    candidate,
+    chunk,
+    document,
+    job,
+    kb,
+    node,
+    occurrence,
+    verdict,
+    version,
+)
 from knowtree.store.view import has_source
 
 
-def blob_names(transaction: Transaction, kb_id: int) -> list[str]:
-    own = document.c.kb_id == kb_id
-    names = union(
-        *(select(version.c[name]).join(document).where(own) for name in ("source", "text", "outline")),
-        *(
-            select(chunk.c[name]).select_from(chunk.join(version).join(document)).where(own)
-            for name in ("content", "extraction")
-        ),
-        select(call.c.trace).where(call.c.kb_id == kb_id),
+def blob_names(transaction: Transaction, kb_id: int) -> set[str]:
+    return _blob_names(transaction, select(kb.c.id).where(kb.c.id == kb_id))
+
+
+def tenant_blob_names(transaction: Transaction, tenant_id: int) -> set[str]:
+    return _blob_names(transaction, select(kb.c.id).where(kb.c.tenant_id == tenant_id))
+
+
+def _blob_names(transaction: Transaction, bases: Select[int]) -> set[str]:
+    own = document.c.kb_id.in_(bases)
+    queries = (
+        select(*version.c["source", "text", "outline"]).join(document).where(own),
+        select(*chunk.c["content", "extraction"]).select_from(chunk.join(version).join(document)).where(own),
+        select(call.c.trace).where(call.c.kb_id.in_(bases)),
     )
-    return [name for name in transaction.scalars(names) if name]
+    return {name for query in queries for row in transaction.execute(query) for name in row if name}
 
 
 def quotes(transaction: Transaction, kb_id: int) -> dict[tuple[str, str], list[str]]:

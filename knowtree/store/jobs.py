@@ -22,7 +22,7 @@ from sqlalchemy import (
 
 from knowtree.shared.reports import Stage
 from knowtree.store.database import Now, Transaction
-from knowtree.store.tables import document, job, kb, version
+from knowtree.store.tables import document, job, kb, tenant, version
 
 WAITING, RUNNING, FAILED = "waiting", "running", "failed"
 MAX_ATTEMPTS = 5
@@ -42,6 +42,9 @@ _LOAD = select(job.c.id).where(
 )
 _OWNER_AND_LOAD = select(_OWNER, func.count()).select_from(_LOAD.limit(EXPRESS_JOBS).subquery())
 _DOCUMENT = select(document.c.key).join(version).where(version.c.id == bindparam("version"))
+_SURROUNDINGS = select(_DOCUMENT.scalar_subquery(), tenant.c.erasures).where(
+    tenant.c.id == bindparam("owner")
+)
 _FIELDS = job.c["id", "tenant_id", "kb_id", "version_id", "stage", "payload", "attempts", "lease", "error"]
 
 
@@ -60,6 +63,8 @@ class Job:
     """What ended the attempt before."""
     document: str | None
     """Its public id, for the log."""
+    erasures: int
+    """Its tenant's count when it was claimed."""
 
     @property
     def suspected(self) -> bool:
@@ -116,6 +121,10 @@ _LEASE_IN_A_BASE = leasing(
 def finish(transaction: Transaction, claimed: Job) -> bool:
     """False if the attempt is no longer the job's own, in which case its result must be thrown away."""
     return transaction.execute(delete(job).where(_held(claimed))).rowcount == 1
+
+
+def is_held(transaction: Transaction, claimed: Job) -> bool:
+    return transaction.scalar(select(job.c.id).where(_held(claimed))) is not None
 
 
 def postpone(
@@ -181,8 +190,10 @@ def exists(transaction: Transaction, kb_id: int, version_id: int | None, *states
 
 
 def _job(transaction: Transaction, row: Row[*tuple[Any, ...]]) -> Job:
-    key = transaction.scalar(_DOCUMENT, {"version": row.version_id})
-    return Job(**{**row._asdict(), "stage": Stage(row.stage), "document": key})
+    key, erasures = transaction.execute(
+        _SURROUNDINGS, {"version": row.version_id, "owner": row.tenant_id}
+    ).one()
+    return Job(**{**row._asdict(), "stage": Stage(row.stage), "document": key, "erasures": erasures})
 
 
 def _held(claimed: Job) -> ColumnElement[bool]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import insert, select
+from sqlalchemy import bindparam, insert, select, update
 
 from knowtree.shared.batches import batches
 from knowtree.shared.types import Kind, Mention, Node, Vectors
@@ -24,7 +24,11 @@ def to_vector(data: bytes) -> Vectors:
     return np.frombuffer(data, dtype="<f4")
 
 
-def _ids_by_key(transaction: Transaction, kb_id: int, keys: Iterable[str]) -> dict[str, int]:
+def to_bytes(vector: Vectors) -> bytes:
+    return vector.astype("<f4").tobytes()
+
+
+def ids_by_key(transaction: Transaction, kb_id: int, keys: Iterable[str]) -> dict[str, int]:
     query = select(node.c.key, node.c.id).where(node.c.kb_id == kb_id)
     return {
         key: id
@@ -53,7 +57,7 @@ def add(transaction: Transaction, kb_id: int, embedded: Mapping[Node, Vectors]) 
             "kind": new.kind,
             "question": new.question,
             "answer": new.answer,
-            "vector": vector.astype("<f4").tobytes(),
+            "vector": to_bytes(vector),
         }
         for new, vector in embedded.items()
     ]
@@ -63,7 +67,7 @@ def add(transaction: Transaction, kb_id: int, embedded: Mapping[Node, Vectors]) 
 def add_occurrences(
     transaction: Transaction, kb_id: int, version_id: int, chunk_id: int, mentions: Sequence[Mention]
 ) -> None:
-    ids = _ids_by_key(transaction, kb_id, {mention.node.key for mention in mentions})
+    ids = ids_by_key(transaction, kb_id, {mention.node.key for mention in mentions})
     rows = [
         {
             "chunk_id": chunk_id,
@@ -92,6 +96,27 @@ def of_version(transaction: Transaction, version_id: int) -> dict[int, Node]:
     return {
         id: Node(question, answer, Kind(kind)) for id, question, answer, kind in transaction.execute(query)
     }
+
+
+def cards_of(transaction: Transaction, version_id: int) -> dict[int, Mention]:
+    """In reading order, each with its first quote."""
+    query = (
+        select(node.c.id, node.c.question, node.c.answer, occurrence.c.quote, occurrence.c.page)
+        .join(occurrence, occurrence.c.node_id == node.c.id)
+        .where(occurrence.c.version_id == version_id, occurrence.c.topic_id.is_not(None))
+        .order_by(occurrence.c.chunk_id, occurrence.c.ordinal)
+    )
+    found: dict[int, Mention] = {}
+    for id, question, answer, quote, page in transaction.execute(query):
+        found.setdefault(id, Mention(Node(question, answer), None, quote, page))
+    return found
+
+
+def pass_on_notes(transaction: Transaction, predecessors: Mapping[int, int]) -> None:
+    earlier = node.alias()
+    note = select(earlier.c.note).where(earlier.c.id == bindparam("before")).scalar_subquery()
+    if rows := [{"after": after, "before": before} for after, before in predecessors.items()]:
+        transaction.execute(update(node).where(node.c.id == bindparam("after")).values(note=note), rows)
 
 
 def live(transaction: Transaction, ids: Iterable[int]) -> dict[int, Live]:

@@ -1,9 +1,11 @@
 """Read everything that the tree is built from."""
 
-from sqlalchemy import case, func, select
+from sqlalchemy import ColumnElement, case, func, select
 
+from knowtree.knowledge.amendments import Amended
 from knowtree.shared.tree import Document, Occurrence, Shown, Snapshot, Source
 from knowtree.shared.types import Kind, Node, Relation
+from knowtree.store import edits
 from knowtree.store.database import Transaction
 from knowtree.store.nodes import to_vector
 from knowtree.store.status import STATE
@@ -18,19 +20,7 @@ def read(transaction: Transaction, kb_id: int) -> Snapshot:
         .order_by(document.c.id)
     ).all()
 
-    topic_vector = case((node.c.kind == Kind.TOPIC, node.c.vector)).label("vector")
-    columns = node.c["id", "key", "question", "answer", "kind", "leader_id", "rank"]
-    shown = select(*columns, topic_vector).where(node.c.kb_id == kb_id, node.c.rank.is_not(None))
-    nodes = {
-        row.id: Shown(
-            row.key,
-            Node(row.question, row.answer, Kind(row.kind)),
-            row.leader_id,
-            row.rank,
-            to_vector(row.vector) if row.vector else None,
-        )
-        for row in transaction.execute(shown)
-    }
+    nodes = _shown(transaction, kb_id)
 
     places = transaction.execute(
         select(
@@ -57,4 +47,33 @@ def read(transaction: Transaction, kb_id: int) -> Snapshot:
         nodes,
         occurrences,
         {(a, b): Relation(r) for a, b, r in links},
+        edits.amendments(transaction, kb_id),
     )
+
+
+def card_count(transaction: Transaction, kb_id: int) -> int:
+    """As many as the tree has, without building it."""
+    leading = (node.c.kb_id == kb_id, node.c.kind == Kind.CARD, node.c.leader_id == node.c.id)
+    count = transaction.execute(select(func.count()).where(*leading)).scalar_one()
+    if amendments := edits.amendments(transaction, kb_id):
+        edited = _shown(transaction, kb_id, edits.clusters_of(kb_id))
+        count -= len({shown.leader for shown in edited.values()})
+        count += len(set(Amended(edited, amendments).leaders.values()))
+    return count
+
+
+def _shown(transaction: Transaction, kb_id: int, *conditions: ColumnElement[bool]) -> dict[int, Shown]:
+    topic_vector = case((node.c.kind == Kind.TOPIC, node.c.vector)).label("vector")
+    columns = node.c["id", "key", "question", "answer", "kind", "leader_id", "rank", "note"]
+    query = select(*columns, topic_vector).where(node.c.kb_id == kb_id, node.c.rank.is_not(None), *conditions)
+    return {
+        row.id: Shown(
+            row.key,
+            Node(row.question, row.answer, Kind(row.kind)),
+            row.leader_id,
+            row.rank,
+            to_vector(row.vector) if row.vector else None,
+            row.note,
+        )
+        for row in transaction.execute(query.order_by(node.c.id))
+    }

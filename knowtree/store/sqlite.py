@@ -41,6 +41,18 @@ class Sqlite(Database):
             orphans = transaction.execute(text("PRAGMA foreign_key_check"))
             return damage + [f"a row of {row[0]} points at a missing {row[2]}" for row in orphans]
 
+    def compact(self) -> None:
+        try:
+            with self._only_writer(), self._engine.connect() as connection:
+                connection.exec_driver_sql("VACUUM")
+                blocked = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
+        except DatabaseError as error:
+            raise StoreError(f"the database {self.name} cannot be compacted: {error.orig}") from error
+        if blocked:
+            raise StoreError(
+                f"a long read keeps old text in the log of {self.name}; run `knowtree retry` later"
+            )
+
     @contextmanager
     def _write(self) -> Iterator[Transaction]:
         with self._only_writer(), self._transaction("BEGIN IMMEDIATE") as transaction:

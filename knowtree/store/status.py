@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, and_, case, exists, func, or_, select
 
 from knowtree.shared.batches import batches
+from knowtree.shared.changes import Version
 from knowtree.shared.reports import DocumentStatus, Failure, Stage
 from knowtree.shared.tree import State
-from knowtree.shared.types import UNREAD_PAGE, Kind, Relation
+from knowtree.shared.types import UNREAD_PAGE, Relation
 from knowtree.store.database import Transaction
+from knowtree.store.documents import DocumentRow
 from knowtree.store.jobs import FAILED
 from knowtree.store.tables import chunk, document, job, node, occurrence, problem, verdict, version
 
@@ -63,11 +66,25 @@ def document_count(transaction: Transaction, kb_id: int) -> int:
     return transaction.execute(query).scalar_one()
 
 
-def card_count(transaction: Transaction, kb_id: int) -> int:
-    query = select(func.count()).where(
-        node.c.kb_id == kb_id, node.c.kind == Kind.CARD, node.c.leader_id == node.c.id
+def versions(transaction: Transaction, owner: DocumentRow) -> dict[int, Version]:
+    """By their ids, the oldest first."""
+    own = (occurrence.c.version_id == version.c.id, occurrence.c.topic_id.is_not(None))
+    cards = select(func.count(occurrence.c.node_id.distinct())).where(*own).scalar_subquery()
+    query = select(version, STATE.label("state"), cards.label("cards")).where(
+        version.c.document_id == owner.id
     )
-    return transaction.execute(query).scalar_one()
+    return {
+        row.id: Version(
+            row.number,
+            row.title,
+            datetime.fromtimestamp(row.created_at, UTC),
+            row.state if row.complete or row.id in (owner.wanted_id, owner.active_id) else "unfinished",
+            row.cards,
+            row.id == owner.active_id,
+            row.id == owner.wanted_id,
+        )
+        for row in transaction.execute(query.order_by(version.c.number))
+    }
 
 
 def upkeep_failures(transaction: Transaction, kb_id: int) -> tuple[Failure, ...]:

@@ -1,7 +1,7 @@
 """The schema. A change here needs a migration; a test compares the two.
 
-Facts (versions, chunks, nodes, occurrences, verdicts, calls) are only ever added to. The view is
-three columns of `node`: `position`, `rank` and `leader_id`.
+Facts (versions, chunks, nodes, occurrences, verdicts, calls) are only added to, until a purge.
+The view is three columns of `node`: `position`, `rank` and `leader_id`. Edits are laid over it.
 """
 
 from typing import Any
@@ -58,6 +58,8 @@ tenant = Table(
     Column("monthly_tokens", BigInteger),
     Column("month", Text),  # the one that `tokens` counts, as 2027-01
     _required("tokens", BigInteger, server_default="0"),
+    _required("erasures", BigInteger, server_default="0"),  # erasures.py explains it
+    Column("owed_erasure", BigInteger),  # the count at the last purge, until its blobs are gone
 )
 
 api_key = Table(
@@ -89,6 +91,7 @@ kb = Table(
     _to("tenant"),
     _required("name"),
     Column("embedder", Text),  # the one that made its vectors
+    Column("next_embedder", Text),  # the one that a reindex is changing to
     _required("position", BigInteger, default=0),  # the last position or rank handed out
     UniqueConstraint("tenant_id", "name"),
 )
@@ -105,6 +108,7 @@ document = Table(
     # Both are null once it is removed. They are not foreign keys, which would make a cycle.
     Column("wanted_id", Id),
     Column("active_id", Id),
+    Column("removed_id", Id),  # the version that it was removed at
     UniqueConstraint("kb_id", "name"),
     Index(None, "kb_id", "key"),
     Index(None, "kb_id", "given_name"),
@@ -126,6 +130,7 @@ version = Table(
     _required("source_tokens", Integer, default=0),
     _required("complete", Boolean, default=False),  # activated with no failed job
     _required("created_at", Double),
+    Column("resumed_at", Double),  # when it was last restored or rolled back to
     UniqueConstraint("document_id", "number"),
 )
 
@@ -149,7 +154,7 @@ problem = Table(
     metadata,
     _id(),
     _to("version", index=True),
-    _to("chunk", nullable=True),
+    _to("chunk", nullable=True, index=True),
     _required("kind"),
     _required("detail"),
 )
@@ -163,8 +168,9 @@ node = Table(
     _required("kind"),
     _required("question"),
     _required("answer"),
-    _required("note"),  # what reviews hang on: the key of the first wording, kept when the wording changes
+    _required("note"),  # what edits follow: the key of the first wording, kept when the wording changes
     _required("vector", LargeBinary),
+    Column("next_vector", LargeBinary),  # while a reindex is under way
     Column("key_terms", JSON),
     Column("position", BigInteger),  # when it was admitted; null unless a wanted or active version has it
     Column("rank", BigInteger),  # when the user first saw it; null unless an active version has it
@@ -180,7 +186,7 @@ occurrence = Table(
     Column("ordinal", Integer, primary_key=True, autoincrement=False),
     _to("version", index=True),
     _to("node", index=True),
-    _to("node", "topic_id", nullable=True),  # null for a topic's own occurrence
+    _to("node", "topic_id", nullable=True, index=True),  # null for a topic's own occurrence
     _required("quote"),
     Column("page", Integer),
     _required("builds_on", JSON),  # ids of nodes, which become extra candidates
@@ -259,4 +265,22 @@ call = Table(
     _required("seconds", Double),
     _required("created_at", Double),
     _required("cost", Double, server_default="0"),  # at the prices of its day
+    Column("nodes", JSON),  # the keys of those that a judge was shown, so that a purge finds the trace
+)
+
+edit = Table(
+    "edit",
+    metadata,
+    _id(),
+    _to("kb", index=True),
+    _required("number", BigInteger),
+    _required("kind"),
+    _to("node", nullable=True, index=True),
+    _to("node", "other_id", nullable=True, index=True),  # merged into, or split from
+    _to("document", nullable=True),
+    Column("topic", Text),  # the name that the document's topic had
+    Column("question", Text),
+    Column("answer", Text),
+    Column("name", Text),  # of the topic that is moved to, or the new one
+    _required("created_at", Double),
 )

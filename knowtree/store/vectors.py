@@ -11,6 +11,7 @@ from sqlalchemy import select
 
 from knowtree.shared.batches import batches
 from knowtree.shared.types import Kind, Vectors
+from knowtree.store import bases
 from knowtree.store.database import Transaction
 from knowtree.store.nodes import to_vector
 from knowtree.store.tables import node
@@ -49,7 +50,7 @@ class VectorIndex:
     """Safe to share between threads, which FAISS on a GPU is not."""
 
     def __init__(self) -> None:
-        self._cache: OrderedDict[tuple[int, Kind], _Matrix] = OrderedDict()
+        self._cache: OrderedDict[tuple[int, Kind, str | None], _Matrix] = OrderedDict()
         self._lock = Lock()
 
     def nearest(
@@ -89,7 +90,8 @@ class VectorIndex:
     def _topped_up(
         self, transaction: Transaction, kb_id: int, kind: Kind, dimensions: int, up_to: int
     ) -> _Matrix:
-        matrix = self._cache.pop((kb_id, kind), None) or _Matrix(dimensions)
+        key = (kb_id, kind, bases.embedders(transaction, kb_id)[0])
+        matrix = self._cache.pop(key, None) or _Matrix(dimensions)
         if matrix.up_to < up_to:
             query = select(node.c.position, node.c.vector).where(
                 node.c.kb_id == kb_id,
@@ -101,7 +103,7 @@ class VectorIndex:
                 vectors = to_vector(b"".join(row.vector for row in rows)).reshape(len(rows), dimensions)
                 matrix.append([row.position for row in rows], vectors)
             matrix.up_to = up_to
-        self._cache[kb_id, kind] = matrix
+        self._cache[key] = matrix
         while len(self._cache) > 2 and sum(one.room.nbytes for one in self._cache.values()) > CACHE_BYTES:
             self._cache.popitem(last=False)
         return matrix

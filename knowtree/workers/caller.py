@@ -1,8 +1,8 @@
 """Ask a chat model on a job's behalf, through the reply cache, and record what it cost."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from knowtree.models.roles import T
@@ -22,10 +22,10 @@ from knowtree.shared.errors import (
 from knowtree.shared.reports import Outcome
 from knowtree.shared.settings import Role
 from knowtree.shared.text import digest
-from knowtree.store import calls, tenants
+from knowtree.store import calls, erasures, jobs, tenants
 from knowtree.store.calls import Call, Trace
 from knowtree.store.jobs import Job
-from knowtree.workers.context import Context
+from knowtree.workers.context import Context, NotYet
 
 if TYPE_CHECKING:
     from knowtree.models.chat import Reply
@@ -39,6 +39,8 @@ class Caller:
     context: Context
     job: Job
     role: Role
+    nodes: Sequence[str] = ()
+    """The keys of those that its prompts may show."""
     used: list[int] = field(default_factory=list)
     """The ids of the calls whose replies it has handed on."""
     _has_progressed: bool = False
@@ -110,7 +112,16 @@ class Caller:
         metrics.COST.labels(*labels).inc(cost)
         metrics.CALL_SECONDS.labels(*labels).observe(reply.seconds)
 
-        trace = context.blobs(job.tenant_id).save(Trace(request.text, reply.text))
-        made = Call(job.kb_id, job.version_id, *labels, key, outcome, trace, *tokens, reply.seconds, cost)
-        with context.database.write() as transaction:
-            self.used.append(calls.add(transaction, job.tenant_id, made))
+        spent = Call(job.kb_id, None, *labels, "", outcome, "", *tokens, reply.seconds, cost)
+        seen, wanted = job.erasures, True
+        while wanted:
+            trace = context.blobs(job.tenant_id).save(Trace(request.text, reply.text))
+            with context.database.write() as transaction:
+                if seen == (seen := erasures.hold(transaction, job.tenant_id)):
+                    made = replace(spent, version_id=job.version_id, key=key, trace=trace, nodes=self.nodes)
+                    self.used.append(calls.add(transaction, job.tenant_id, made))
+                    return
+                # What it showed the model may just have been purged. The tokens were spent all the same.
+                if not (wanted := jobs.is_held(transaction, job)):
+                    calls.add(transaction, job.tenant_id, spent)
+        raise NotYet

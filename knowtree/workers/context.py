@@ -5,7 +5,7 @@ from collections.abc import Callable
 from knowtree.models.lineup import Models
 from knowtree.shared.reports import Stage
 from knowtree.shared.settings import Role, Settings
-from knowtree.store import location
+from knowtree.store import erasures, location
 from knowtree.store.blobs import Blobs
 from knowtree.store.database import Transaction
 from knowtree.store.jobs import Job
@@ -46,6 +46,16 @@ Commit = Callable[[Transaction], None]
 
 Handler = Callable[[Context, Job], Commit]
 """Does the slow part of a job, outside any transaction. It may run any number of times."""
+
+
+class NotYet(Exception):
+    """The job must wait, or be done over, through no fault of its own."""
+
+
+def require_blobs(transaction: Transaction, job: Job, seen: int) -> None:
+    """For a commit that names blobs which were written, or read, when the count of erasures was `seen`."""
+    if erasures.hold(transaction, job.tenant_id) != seen:
+        raise NotYet
 
 
 def version_of(job: Job) -> int:

@@ -23,8 +23,9 @@ from knowtree.store import bases, jobs, turns
 from knowtree.store.database import Transaction
 from knowtree.store.jobs import DIED, MAX_ATTEMPTS, Job
 from knowtree.store.turns import Scope
-from knowtree.workers.context import Commit, Context, Handler
+from knowtree.workers.context import Commit, Context, Handler, NotYet
 from knowtree.workers.embed import embed
+from knowtree.workers.erase import sweep_up
 from knowtree.workers.extract import extract
 from knowtree.workers.judge import judge
 from knowtree.workers.merge import count_end, fan_in, merge
@@ -40,6 +41,7 @@ HANDLERS: dict[Stage, Handler] = {
     Stage.MERGE: merge,
 }
 OUTAGE_DELAY = 2  # seconds before a fleet tries a job again after a service was down
+NOT_YET_DELAY = 0.5
 
 Result = Literal["done", "dropped", "postponed", "failed", "died"]
 """An attempt is dropped if its job has been cancelled, or given to another worker."""
@@ -73,18 +75,22 @@ def run_next(
     on_claim(job)
     started = time.monotonic()
     try:
-        done = complete(context, job, HANDLERS[stage](context, job))
+        result: Result = "done" if complete(context, job, HANDLERS[stage](context, job)) else "dropped"
     except (Unavailable, UsageError) as error:
         _record(job, "postponed", error)
         _wait_out(context, job, error)
         raise
+    except NotYet:
+        _record(job, result := "postponed" if release(context, job, None, NOT_YET_DELAY) else "dropped")
     except Exception as error:
-        _record(job, set_back(context, job, error), error)
-        return False
-    seconds = time.monotonic() - started
-    metrics.STAGE_SECONDS.labels(stage).observe(seconds)
-    _record(job, "done" if done else "dropped", seconds=seconds)
-    return done
+        _record(job, result := set_back(context, job, error), error)
+    else:
+        seconds = time.monotonic() - started
+        metrics.STAGE_SECONDS.labels(stage).observe(seconds)
+        _record(job, result, seconds=seconds)
+    if result == "dropped":
+        sweep_up(context, job)
+    return result == "done"
 
 
 def complete(context: Context, job: Job, commit: Commit) -> bool:
@@ -97,9 +103,9 @@ def complete(context: Context, job: Job, commit: Commit) -> bool:
         return True
 
 
-def release(context: Context, job: Job, note: str | None = None, seconds: float = 0) -> None:
+def release(context: Context, job: Job, note: str | None = None, seconds: float = 0) -> bool:
     with context.database.write() as transaction:
-        jobs.postpone(transaction, job, note, seconds, counts=False)
+        return jobs.postpone(transaction, job, note, seconds, counts=False)
 
 
 def set_back(context: Context, job: Job, error: Exception) -> Result:

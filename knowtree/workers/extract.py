@@ -12,7 +12,7 @@ from knowtree.store.chunks import Extracted
 from knowtree.store.database import Transaction, after_commit
 from knowtree.store.jobs import Job
 from knowtree.workers.caller import Caller
-from knowtree.workers.context import Commit, Context, version_of
+from knowtree.workers.context import Commit, Context, require_blobs, version_of
 
 
 def extract(context: Context, job: Job) -> Commit:
@@ -21,7 +21,7 @@ def extract(context: Context, job: Job) -> Commit:
     with context.database.read() as transaction:
         row, version = chunks.get(transaction, chunk_id), documents.get_version(transaction, version_id)
     chunk, outline = blobs.load(row.content, Chunk), blobs.load(version.outline or "", Outline)
-    recipe = _recipe(extractor, outline, chunk)
+    recipe = recipe_of(extractor, outline, chunk)
     with context.database.read() as transaction:
         made = chunks.made_by(transaction, job.tenant_id, recipe)
 
@@ -38,6 +38,7 @@ def extract(context: Context, job: Job) -> Commit:
         made = Extracted(blobs.save(extraction), ask.used)
 
     def commit(transaction: Transaction) -> None:
+        require_blobs(transaction, job, job.erasures)
         chunks.set_extraction(transaction, chunk_id, recipe, made, reused=reused)
         chunks.add_problems(transaction, version_id, chunk_id, extraction.problems)
         documents.change_version(transaction, version_id, extractor=extractor)
@@ -49,7 +50,7 @@ def extract(context: Context, job: Job) -> Commit:
     return commit
 
 
-def _recipe(extractor: str, outline: Outline, chunk: Chunk) -> str:
+def recipe_of(extractor: str, outline: Outline, chunk: Chunk) -> str:
     """Leaves out the contents list, pages and the chunk's number, so that an edit redoes only its chunk."""
     sentences = [(s.text, s.kind, s.headings, s.opens, s.columns) for s in chunk.sentences]
     return digest(extractor, outline.title, sentences, [vars(draft) for draft in chunk.given])

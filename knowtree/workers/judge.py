@@ -29,7 +29,7 @@ def judge(context: Context, job: Job) -> Commit:
     with context.database.read() as transaction:
         still_open = verdicts.unjudged(transaction, listed)
         live = nodes.live(transaction, {id for ends in still_open for id in ends})
-    ask = Caller(context, job, "judge")
+    ask = Caller(context, job, "judge", [one.node.key for one in live.values()])
     relations: dict[Pair, Relation] = {}
     for kind in Kind:
         pairs = [

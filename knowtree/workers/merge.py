@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable
 
 from knowtree.knowledge.clusters import choose_leaders, open_questions
 from knowtree.knowledge.refd import key_terms
+from knowtree.knowledge.succession import successors
 from knowtree.knowledge.terms import terms
 from knowtree.shared import metrics
 from knowtree.shared.reports import Stage
@@ -17,7 +18,9 @@ from knowtree.store import bases, chunks, documents, jobs, nodes, postings, stat
 from knowtree.store.database import Transaction, after_commit
 from knowtree.store.jobs import FAILED, RUNNING, WAITING, Job
 from knowtree.store.postings import Posting
+from knowtree.workers import reindex
 from knowtree.workers.context import Commit, Context
+from knowtree.workers.erase import erase
 from knowtree.workers.judge import queue_judging
 from knowtree.workers.refd import queue_search
 
@@ -31,15 +34,20 @@ def fan_in(transaction: Transaction, kb_id: int, version_id: int | None) -> None
 def count_end(transaction: Transaction, version_id: int | None) -> None:
     """Tell the metrics if that merge was a version's last job."""
     if version_id is not None and (state := status.state_of(transaction, version_id)) != "working":
-        seconds = time.time() - documents.get_version(transaction, version_id).created_at
+        version = documents.get_version(transaction, version_id)
+        seconds = time.time() - (version.resumed_at or version.created_at)
         after_commit(transaction, metrics.DOCUMENTS.labels(state).inc)
         after_commit(transaction, lambda: metrics.DOCUMENT_SECONDS.observe(seconds))
 
 
 def merge(context: Context, job: Job) -> Commit:
+    if job.version_id is None:
+        erase(context, job.tenant_id)
+
     def commit(transaction: Transaction) -> None:
         kb_id, version_id = job.kb_id, job.version_id
         if version_id is None:
+            reindex.advance(transaction, kb_id)
             _regroup(transaction, kb_id, None, ())
         elif jobs.exists(transaction, kb_id, version_id, WAITING, RUNNING):
             return  # a retry has reopened it, and will come back here
@@ -96,7 +104,18 @@ def _activate(transaction: Transaction, kb_id: int, version_id: int) -> set[int]
     shown = view.show(transaction, kb_id, version_id)
     if previous:
         withdraw(transaction, kb_id, [previous], successor=version_id)
+    if before := previous or (document.active_id is None and document.removed_id):
+        _pass_on_notes(transaction, before, version_id, shown)
     return shown
+
+
+def _pass_on_notes(transaction: Transaction, before: int, version_id: int, newly_shown: set[int]) -> None:
+    """From the cards that have left the tree, to those that have come in their place."""
+    old, new = nodes.cards_of(transaction, before), nodes.cards_of(transaction, version_id)
+    staying = view.shown(transaction, old)
+    gone = {id: card for id, card in old.items() if id not in staying}
+    come = {id: card for id, card in new.items() if id in newly_shown and id not in old}
+    nodes.pass_on_notes(transaction, successors(gone, come, verdicts.binding(transaction, come)))
 
 
 def _regroup(transaction: Transaction, kb_id: int, version_id: int | None, touched: Iterable[int]) -> None:

@@ -1,6 +1,7 @@
 """Every route, as the schema lists them, with every key that should not open it."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +16,7 @@ from tests.samples import article
 OPEN = {"healthz", "readyz", "get_metrics"}
 SECRET = "Zorblatt"
 TEXT = article(1, sections=1).replace("Article", SECRET)
+BACKUP = (Path(__file__).parent.parent / "library/released/1.zip").read_bytes()
 
 
 @dataclass
@@ -25,15 +27,24 @@ class Route:
 
     @property
     def role(self):
-        if self.path.startswith("/v1/tenant"):
+        if self.path.startswith("/v1/tenant") or self.name == "restore_backup":
             return "admin"
-        return "reader" if self.method == "get" and self.name != "check" else "writer"
+        return "reader" if self.method == "get" and self.name not in ("check", "get_backup") else "writer"
 
     def call(self, client, values):
         """Every parameter of every route, since a route ignores those that it does not take."""
-        query = {"name": "sent.md", "id": values["document"], "document": values["document"]}
-        body = {"json": {"role": "reader"}} if self.name == "create_key" else {"content": "Some other text."}
-        return client.request(self.method, self.path.format(**values), params=query, **body)
+        query = {"name": "sent.md", "id": values["document"], "document": values["document"], "version": 1}
+        bodies = {
+            "create_key": {"json": {"role": "reader"}},
+            "make_edit": {"json": {"kind": "reword", "target": values["card"], "answer": "Mended"}},
+            "restore_backup": {"content": BACKUP},
+        }
+        path = self.path.format(
+            **values | ({"kb": values["kb"] * 2} if self.name == "restore_backup" else {})
+        )
+        return client.request(
+            self.method, path, params=query, **bodies.get(self.name, {"content": "Other text."})
+        )
 
 
 @pytest.fixture
@@ -43,7 +54,8 @@ def routes(api):
     assert {route.name for route in found if not route.path.startswith("/v1/")} == OPEN
     # Those that destroy come last, so that the others have something to show.
     return sorted(
-        (route for route in found if route.name not in OPEN), key=lambda route: route.method == "delete"
+        (route for route in found if route.name not in OPEN),
+        key=lambda route: (route.name == "purge", route.method == "delete"),
     )
 
 
@@ -52,8 +64,11 @@ def values(api, acme):
     """What names acme's things."""
     sent = acme.post("/v1/kbs/plans/documents", params={"name": f"{SECRET}.md"}, content=TEXT)
     api.work()
+    card = acme.get("/v1/kbs/plans/cards").json()["items"][0]["id"]
+    edit = acme.post("/v1/kbs/plans/edits", json={"kind": "move", "target": card, "to": SECRET}).json()
     return {
         "kb": "plans",
+        "edit": str(edit["number"]),
         "document": sent.json()["receipts"][0]["id"],
         "card": acme.get("/v1/kbs/plans/cards").json()["items"][0]["id"],  # which fills the cache of cards
         "key": acme.post("/v1/tenant/keys", json={"role": "reader", "label": SECRET}).json()["id"],
@@ -120,7 +135,9 @@ def test_to_another_tenant_it_is_as_if_nothing_were_there(has_namesake, api, rou
             response = route.call(client, asked)
             assert SECRET not in response.text
             text = response.text.replace(tenant, "")
-            for value in asked.values():
+            for value in (
+                value for name, value in asked.items() if name != "edit" or route.name == "undo_edit"
+            ):
                 text = text.replace(value, "")
             yield route.name, response.status_code, "" if route.name in ("create_key", "list_keys") else text
 

@@ -107,3 +107,31 @@ def test_mistakes_get_a_message_and_a_status(arguments, environment, status, mes
     found, out, errors = run(*arguments)
     assert (found, out) == (status, "")
     assert message in errors
+
+
+def test_a_document_s_history_and_edits_from_the_command_line(run, write, tmp_path):
+    def said(*arguments):
+        status, out, errors = run(*arguments)
+        assert (status, errors) == (0, "")
+        return out
+
+    for pressure in ("0.4", "0.5"):
+        said("import", write("a.jsonl", deck(("What pressure?", f"{pressure} MPa", "Pump"))))
+    assert said("versions", "a.jsonl").endswith("ready      shown a: 1 card\n")
+    assert said("diff", "a.jsonl").endswith(
+        "0.5 MPa\nFrom version 1 to 2: 0 added, 1 changed, 0 gone, 0 unchanged.\n"
+    )
+    assert said("rollback", "a.jsonl").startswith("rolled back a.jsonl: 1 card")
+    card = json.loads(said("card", "list", "0.4", "--json"))[0]["id"]
+    said("card", "edit", card, "--answer", "4 bar")
+    said("topic", "rename", "Pump", "Pumps")
+    assert said("card", "list").endswith(f"  Pumps\n  {card}  What pressure? → 4 bar\n")
+    number = json.loads(said("card", "hide", card, "--json"))["number"]
+    assert (said("card", "list"), len(said("edits").splitlines())) == ("", 3)
+    said("undo", number)
+    said("backup", tmp_path / "kb.zip")
+    assert said("backup", "--restore", tmp_path / "kb.zip", "--kb", "copy") == "1 document, 1 card.\n"
+    assert said("reindex") == "Reindexed. The tree has 1 card.\n"
+    assert "About 2 model calls" in said("add", "--estimate", write("b.md", article(1, sections=1)))
+    assert run("purge", "a.jsonl")[::2] == (2, "knowtree: a purge cannot be undone; give --yes to go ahead\n")
+    assert said("purge", "a.jsonl", "--yes").endswith("1 purged. The tree has 0 cards.\n")

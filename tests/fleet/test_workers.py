@@ -6,9 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from knowtree import KnowledgeBase
 from knowtree.library import accounts
 from knowtree.store.jobs import DIED
 from simulator import Simulator
+from tests.library.test_backups import fill
+from tests.remains import holders
 from tests.rig import eventually, is_alive
 from tests.samples import article
 
@@ -172,3 +175,26 @@ def test_a_worker_leaves_no_process_behind_and_finishes_its_job_if_asked(how, fi
     worker.kill(how)
     eventually(lambda: not any(map(is_alive, family)))
     assert (len(family) >= 4, len(fleet.logged(stage="extract", result="done"))) == (True, finished)
+
+
+def test_a_laptop_s_backup_goes_to_the_fleet_is_worked_on_there_and_comes_back(
+    fleet, quick_embedder, write, tmp_path
+):
+    fleet.worker(processes=1)
+    unset = dict.fromkeys(["database_url", "redis_url", "s3_url"])
+    with KnowledgeBase(**unset) as laptop, KnowledgeBase("back", **unset) as back:
+        fill(laptop, write)
+        laptop.backup(tmp_path / "laptop.zip")
+        kb = fleet.kb(fleet.tenant("acme"))
+        kb.restore_backup(tmp_path / "laptop.zip")
+        assert kb.export() == laptop.export()
+
+        assert kb.add(write("c.md", "# Zorblatt\n\nThe zorblatt stands by the north door.")).ok
+        for base in (laptop, kb):
+            assert base.rollback("a.md").ok and base.restore("gone.jsonl").ok and base.reindex().ok
+        assert kb.purge("c.md").ok
+        assert holders("zorblatt") == []
+        kb.backup(tmp_path / "fleet.zip")
+        back.restore_backup(tmp_path / "fleet.zip")
+        assert back.export() == kb.export() == laptop.export()
+        assert back.check() == kb.check() == []

@@ -101,7 +101,7 @@ def test_bad_files_are_named_with_their_cause_and_the_rest_go_on(kb, write, tmp_
     write("in/good.md", article(1, sections=1))
     write("in/empty.md", " \n")
     write("in/huge.txt", "word " * 30_000)
-    write("in/photo.png", b"\x89PNG")
+    write("in/song.mp3", b"ID3")
     write("in/binary.txt", bytes(range(256)) * 20)
     write("in/broken.pdf", b"%PDF-1.4 and no more")
     os.mkfifo(tmp_path / "in/pipe.md")
@@ -112,7 +112,7 @@ def test_bad_files_are_named_with_their_cause_and_the_rest_go_on(kb, write, tmp_
     expected = {
         "in/empty.md": "empty",
         "in/huge.txt": "larger than",
-        "in/photo.png": "not supported",
+        "in/song.mp3": "not supported",
         "in/binary.txt": "binary",
         "in/broken.pdf": "not a valid PDF",
         "in/pipe.md": "not a regular file",

@@ -1,6 +1,7 @@
 """The store's promises, under jobs that run in any order, repeat and crash, while documents come and go."""
 
 import random
+from contextlib import suppress
 from dataclasses import dataclass
 from zlib import crc32
 
@@ -10,11 +11,13 @@ from sqlalchemy import select, update
 from knowtree import KnowledgeBase
 from knowtree.knowledge.clusters import choose_leaders
 from knowtree.models.lineup import Models
-from knowtree.shared.errors import ModelError
+from knowtree.shared.errors import ModelError, NotFound, UsageError
 from knowtree.shared.reports import Stage
 from knowtree.shared.types import Node, Relation, pair
 from knowtree.store import jobs, snapshot, tables
-from knowtree.workers.execute import HANDLERS, complete, run_next, set_back, sweep
+from knowtree.workers.context import NotYet
+from knowtree.workers.execute import HANDLERS, complete, release, run_next, set_back, sweep
+from tests.remains import holders
 from tests.samples import deck
 from tests.stores import on_both_databases
 
@@ -55,6 +58,9 @@ class World:
         self.context = self.kb._backend.context
         self.wanted = {}  # name -> the cards of its newest version
         self.versions = {}
+        self.removed = {}  # name -> the cards that a restore would bring back
+        self.purged = []  # words that only purged documents had
+        self.secrets = {}
         self.unfinished = []  # attempts that have done their work, and not yet stored it
 
     def upload(self):
@@ -64,6 +70,9 @@ class World:
             (self.chance.choice(WORDINGS).format(s) + "?", f"by the {s} door", self.chance.choice("AB"))
             for s in subjects
         ]
+        secret = self.secrets.setdefault(name, f"secret{self.chance.getrandbits(40):x}")
+        cards.append((f"Where does the {secret} stand?", "by the red valve door", "B"))
+        self.removed.pop(name, None)
         report = self.kb.import_cards(self.write("deck.jsonl", deck(*cards)), name, wait=False)
         self.wanted[name] = {Node(question, answer).key for question, answer, _ in cards}
         self.versions[name, report.changes[0].document.version] = self.wanted[name]
@@ -80,21 +89,79 @@ class World:
     def remove(self):
         if self.wanted:
             name = self.chance.choice(sorted(self.wanted))
+            document = next(d for d in self.kb.status().documents if d.name == name)
             self.kb.remove(name, wait=False)
+            self.removed[name] = self.versions[name, document.shown_version or document.version]
             del self.wanted[name]
+
+    def restore(self):
+        if self.removed:
+            name = self.chance.choice(sorted(self.removed))
+            self.kb.restore(name, wait=False)
+            self.wanted[name] = self.removed.pop(name)
+
+    def roll_back(self):
+        if self.versions:
+            name, number = self.chance.choice(sorted(self.versions))
+            self.kb.rollback(name, number, wait=False)
+            self.wanted[name] = self.versions[name, number]
+            self.removed.pop(name, None)
+
+    def purge(self):
+        if self.secrets:
+            name = self.chance.choice(sorted(self.secrets))
+            self.kb.purge(name, wait=False)
+            self.purged.append(self.secrets.pop(name))
+            self.versions = {key: cards for key, cards in self.versions.items() if key[0] != name}
+            self.wanted.pop(name, None)
+            self.removed.pop(name, None)
+
+    def reindex(self):
+        self.kb.reindex(wait=False)
+
+    def edit(self):
+        ids = [one.id for card in self.kb.tree().cards for one in (card, *card.merged_from)]
+        card, other = self.chance.choices(ids or ["none"], k=2)
+        topic, name = self.chance.sample("ABC", 2)
+        edits = [
+            lambda: self.kb.edit_card(card, answer="elsewhere"),
+            lambda: self.kb.hide_card(card),
+            lambda: self.kb.move_card(card, topic),
+            lambda: self.kb.merge_cards(card, other),
+            lambda: self.kb.split_card(card),
+            lambda: self.kb.rename_topic(topic, name),
+        ]
+        with suppress(NotFound, UsageError):
+            self.chance.choice(edits)()
+
+    def look(self):
+        """A reader sees all of one version of each document, and nothing of any other."""
+        with self.context.database.read() as transaction:
+            view = snapshot.read(transaction, self.kb._backend.base.id)
+        for document in view.documents:
+            seen = {view.nodes[o.card].key for o in view.occurrences if o.source.document == document.id}
+            whole = self.versions[document.name, document.version]
+            assert seen == whole or (document.status != "ready" and seen <= whole)
+        assert self.kb.check() == []
 
     def start(self):
         for stage in self.chance.sample(list(Stage), len(Stage)):
             with self.context.database.write() as transaction:
                 job = jobs.claim(transaction, self.kb._backend.base.id, stage, 1000)
             if job:
-                return self.unfinished.append((job, HANDLERS[stage](self.context, job)))
+                try:
+                    return self.unfinished.append((job, HANDLERS[stage](self.context, job)))
+                except NotYet:
+                    return release(self.context, job)
         return None
 
     def finish(self):
         if self.unfinished:
             attempt = self.chance.choice(self.unfinished)
-            complete(self.context, *attempt)
+            try:
+                complete(self.context, *attempt)
+            except NotYet:
+                release(self.context, attempt[0])
             if self.chance.random() < 0.8:  # otherwise it is delivered again later
                 self.unfinished.remove(attempt)
 
@@ -107,7 +174,7 @@ class World:
             job, commit = self.chance.choice(self.unfinished)
             try:
                 complete(self.context, job, crashing)
-            except Crash as error:
+            except (Crash, NotYet) as error:
                 set_back(self.context, job, error)
 
     def fail_for_good(self):
@@ -144,13 +211,34 @@ def test_nothing_is_lost_or_doubled_whatever_happens(seed, store, monkeypatch, q
         steps = {
             world.upload: 4, world.remove: 1, world.start: 45, world.finish: 55, world.retry: 1,
             world.crash_while_storing: 3, world.fail_for_good: 2, world.lose_workers: 1, world.cancel: 1,
+            world.restore: 1, world.roll_back: 1.5, world.purge: 0.7, world.reindex: 0.3, world.edit: 3,
         }  # fmt: skip
         for number, step in enumerate(world.chance.choices(list(steps), list(steps.values()), k=300)):
             step()
             if number % 30 == 0:
-                assert kb.check() == []
+                world.look()
+        kb.backup(file := write("kb.zip", ""))
+        with KnowledgeBase("copy") as copy:
+            copy.restore_backup(file)
+            assert copy.export() == kb.export()
+            for document in world.secrets:
+                copy.purge(document, wait=False)
         world.drain()
+        assert holders(*world.purged) == []
+        assert_edited_tree_is_sound(kb)
+        for edit in kb.edits():
+            kb.undo(edit.number)
         assert_invariants(world)
+
+
+def assert_edited_tree_is_sound(kb):
+    tree = kb.tree()
+    ids, wordings = {card.id for card in tree.cards}, [w.id for c in tree.cards for w in (c, *c.merged_from)]
+    assert len(set(wordings)) == len(wordings)
+    assert kb.status().cards == len(ids)
+    assert {leaf.card for branch in tree.branches for leaf in branch.leaves} == ids
+    assert {end for edge in tree.edges for end in (edge.a, edge.b)} <= ids
+    assert {card.topic for card in tree.cards} == {topic.id for topic in tree.topics}
 
 
 def assert_invariants(world):

@@ -63,6 +63,12 @@ def retry(base: Writable) -> Accepted:
     return base.retry()
 
 
+@router.post("/{kb}/reindex", status_code=202)
+def reindex(base: Writable) -> Accepted:
+    """Embed every card again with the server's embedder, and look for links again."""
+    return base.reindex()
+
+
 @router.post("/{kb}/cancel", status_code=202)
 def cancel(base: Writable, document: Name | None = None) -> Accepted:
     """Give up one document's unfinished version, or all that are being worked on. What is shown stays."""

@@ -1,0 +1,165 @@
+"""Copy one knowledge base's rows out of a store as JSON, and into any other, where they get new ids."""
+
+from base64 import b64decode, b64encode
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache
+from typing import Any
+
+from sqlalchemy import JSON, Column, ColumnElement, Table, bindparam, func, insert, select, update
+from sqlalchemy.exc import IntegrityError
+
+from knowtree.shared.batches import batches
+from knowtree.shared.errors import UsageError
+from knowtree.shared.reports import Outcome, Stage
+from knowtree.shared.tree import EditKind
+from knowtree.shared.types import Kind, Relation
+from knowtree.store import bases, tables
+from knowtree.store.bases import Base
+from knowtree.store.database import Transaction
+from knowtree.store.jobs import FAILED, WAITING
+from knowtree.store.tables import document, kb, node, version
+
+Row = dict[str, Any]
+
+# Each comes after those that it points at.
+TABLES = "kb document version call chunk problem node occurrence posting candidate verdict edit job".split()
+
+# These belong to the store that a row is in. An origin is a path on some machine.
+_LEFT_BEHIND = {"kb_id", "tenant_id", "kb.id", "kb.name", "document.origin", "job.lease", "job.express"}
+_FORWARD = {"document": (version, ("wanted_id", "active_id", "removed_id")), "node": (node, ("leader_id",))}
+_POSITIONS = {"node.position", "node.rank", "posting.position", "edit.number"}
+_CHOICES: dict[str, Callable[[Any], object]] = {
+    "node.kind": Kind,
+    "verdict.relation": Relation,
+    "call.stage": Stage,
+    "call.outcome": Outcome,
+    "job.stage": Stage,
+    "edit.kind": EditKind,
+}
+
+
+def dump(transaction: Transaction, kb_id: int, name: str) -> Iterator[Row]:
+    table = tables.metadata.tables[name]
+    query = select(*_columns(table)).where(_owned(table, kb_id)).order_by(*table.primary_key)
+    for row in transaction.execute(query.execution_options(yield_per=1000)).mappings():
+        yield {
+            str(key): b64encode(one).decode() if isinstance(one, bytes) else one for key, one in row.items()
+        }
+
+
+def require_empty(transaction: Transaction, base: Base) -> None:
+    if transaction.scalar(select(document.c.id).where(document.c.kb_id == base.id).limit(1)):
+        raise UsageError(
+            f"the knowledge base {base.name} has documents, or has had; restore into another with --kb"
+        )
+
+
+class Loader:
+    """A row that no store could have written raises `ValueError`, `TypeError` or `LookupError`."""
+
+    def __init__(self, transaction: Transaction, base: Base, formats: Collection[str]) -> None:
+        """The knowledge base must be locked and empty."""
+        self._transaction, self._base, self._formats = transaction, base, formats
+        self._ids: dict[str, dict[int, int]] = defaultdict(dict)
+        self._forward: dict[str, list[Row]] = defaultdict(list)
+        # Positions only grow, since processes keep copies by them.
+        self._offset = bases.position(transaction, base.id)
+
+    def load(self, rows_of: Callable[[str], Iterable[Row]]) -> None:
+        (own,) = (self._checked(kb, row) for row in rows_of("kb"))
+        own["position"] = max(own["position"], 0) + self._offset + 1
+        self._transaction.execute(update(kb).where(kb.c.id == self._base.id).values(own))
+        try:
+            for name in TABLES[1:]:
+                for batch in batches(rows_of(name)):
+                    self._insert(tables.metadata.tables[name], batch)
+        except IntegrityError as error:
+            raise ValueError("a row is missing a value, or is there twice") from error
+        for name, rows in self._forward.items():
+            table, ids = tables.metadata.tables[name], self._ids[_FORWARD[name][0].name]
+            mapped = [
+                {key: value if key == "row" else value and ids[value] for key, value in row.items()}
+                for row in rows
+            ]
+            self._transaction.execute(update(table).where(table.c.id == bindparam("row")), mapped)
+        sizes = select(func.length(node.c.vector)).where(node.c.kb_id == self._base.id).distinct()
+        if len(self._transaction.scalars(sizes).all()) > 1:
+            raise ValueError("its vectors differ in length")
+
+    def _insert(self, table: Table, given: list[Row]) -> None:
+        rows = [self._placed(table, self._checked(table, row)) for row in given]
+        if "id" not in table.c:
+            self._transaction.execute(insert(table), rows)
+            return
+        later = _FORWARD[table.name][1] if table.name in _FORWARD else ()
+        old, pointers = (
+            [row.pop("id") for row in rows],
+            [{key: row.pop(key) for key in later} for row in rows],
+        )
+        # New ids keep the order of the old, which documents, chunks and the ends of a verdict go by.
+        if old != sorted(set(old)) or old[0] <= next(reversed(self._ids[table.name]), 0):
+            raise ValueError("its rows are out of order")
+        statement = insert(table).returning(table.c.id, sort_by_parameter_order=True)
+        new = self._transaction.scalars(statement, rows).all()
+        self._ids[table.name].update(zip(old, new, strict=True))
+        if later:
+            self._forward[table.name] += [{"row": id, **row} for id, row in zip(new, pointers, strict=True)]
+
+    def _checked(self, table: Table, given: Row) -> Row:
+        row = {column.name: given.get(column.name) for column in _columns(table)}
+        for column in _columns(table):
+            value = row[column.name]
+            if value is None or isinstance(column.type, JSON):
+                continue
+            kind = column.type.python_type
+            row[column.name] = value = (
+                b64decode(value) if kind is bytes else float(value) if kind is float else value
+            )
+            if not isinstance(value, kind) or (isinstance(value, str) and "\0" in value):
+                raise TypeError(f"{column} is no {kind.__name__}")
+            _CHOICES.get(str(column), str)(value)
+        if table is version and row["format"] not in self._formats:
+            raise ValueError("a version has an unknown format")
+        return row
+
+    def _placed(self, table: Table, row: Row) -> Row:
+        for column in _columns(table):
+            if row[column.name] is None or column is node.c.leader_id:
+                continue
+            for key in column.foreign_keys:
+                row[column.name] = self._ids[key.column.table.name][row[column.name]]
+            if str(column) in _POSITIONS:
+                row[column.name] += self._offset
+        if row.get("calls"):  # a cached reply may have been another knowledge base's
+            row["calls"] = [self._ids["call"][id] for id in row["calls"] if id in self._ids["call"]]
+        if "builds_on" in row:
+            row["builds_on"] = [self._ids["node"][id] for id in row["builds_on"]]
+        if "payload" in row:
+            row |= {"payload": self._payload(row["payload"]), "tenant_id": self._base.tenant_id, "due_at": 0}
+            row["state"] = FAILED if row["state"] == FAILED else WAITING
+        return row | ({"kb_id": self._base.id} if "kb_id" in table.c else {})
+
+    def _payload(self, payload: Row) -> Row:
+        nodes = self._ids["node"]
+        moves: dict[str, Callable[[Any], object]] = {
+            "chunk": self._ids["chunk"].__getitem__,
+            "nodes": lambda ids: [nodes[id] for id in ids],
+            "pairs": lambda pairs: [(nodes[a], nodes[b]) for a, b in pairs],
+            "up_to": lambda position: position + self._offset,
+        }
+        return {key: moves[key](value) for key, value in dict(payload).items()}
+
+
+@cache
+def _columns(table: Table) -> list[Column[Any]]:
+    return [column for column in table.c if _LEFT_BEHIND.isdisjoint((column.name, str(column)))]
+
+
+def _owned(table: Table, kb_id: int) -> ColumnElement[bool]:
+    if table is kb:
+        return kb.c.id == kb_id
+    if "kb_id" in table.c:
+        return table.c.kb_id == kb_id
+    parent = next(p for p in (version, document, node) if f"{p.name}_id" in table.c)
+    return table.c[f"{parent.name}_id"].in_(select(parent.c.id).where(_owned(parent, kb_id)))

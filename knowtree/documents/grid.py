@@ -90,15 +90,17 @@ def _may_head(row: Row) -> bool:
 
 
 def _header(rows: Sequence[Row]) -> list[Row]:
-    """The rows at the start that are one. It goes on down while one of its cells stands over several."""
+    """The rows at the start that are one. It goes on down while a row has fewer names than the next."""
     header = [rows[0]] if _may_head(rows[0]) else []
     for lower, below in pairwise(rows[1:] if header else []):
-        upper = _spread(header[-1], lower) if any(is_figure(cell.text) for cell in below) else header[-1]
+        over_figures = any(is_figure(cell.text) for cell in below)
+        upper = _spread(header[-1], lower) if over_figures else header[-1]
+        sparse = over_figures and 2 * sum(bool(cell.text) for cell in upper) <= len(_filled(lower))
         divided = any(
             a is b and a.text and c is not d and c.text and d.text
             for (a, b), (c, d) in zip(pairwise(upper), pairwise(lower), strict=True)
         )
-        if not (divided and _may_head(lower)):
+        if not ((divided or sparse) and _may_head(lower)):
             break
         header[-1:] = upper, lower
     return header

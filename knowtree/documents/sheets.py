@@ -22,7 +22,9 @@ def blocks(rows: Mapping[int, Mapping[int, Cell]]) -> Iterator[str]:
             cell = next(iter(row.values()))
             amid = bool(full) and full[0] < n and (n < full[-1] or len(cell.text) < 40)
             shared = cell in rows.get(n + 1, {}).values() or cell in rows.get(n - 1, {}).values()
-            over = n + 1 in full and min(row) > min(rows[n + 1])  # a name over some of the columns
+            over = (
+                n + 1 in rows and n + 1 not in lone and min(row) > min(rows[n + 1])
+            )  # a name over some of the columns
             alone = n in lone and not (amid or shared or over)
             table.append(
                 [cell] * len(columns) if alone else [row.get(column) or Cell() for column in columns]

@@ -16,9 +16,9 @@ from knowtree.workers.parse import read
 
 # What a model will write is not known beforehand. These are the simulated model's rates: docs/performance.md.
 CARDS_PER_TOKEN = 9 / 1000
-OUTPUT_PER_CARD = 60
-JUDGING_PER_CARD = (0.1, 200, 20)  # calls, prompt tokens and output tokens
-PAIRWISE_PER_CARD = (5, 2000, 50)
+OUTPUT_PER_CARD = 96
+JUDGING_PER_CARD = (0.13, 265, 14)  # calls, prompt tokens and output tokens
+PAIRWISE_PER_CARD = (4.3, 1090, 42)
 
 
 def estimate(context: Context, base: Base, upload: Upload) -> Estimate:

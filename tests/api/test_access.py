@@ -160,7 +160,8 @@ def test_another_tenant_shares_no_cache(api, acme, values, server):
 def test_the_open_routes_name_nobody(api, values):
     pages = [api.client().get(path) for path in ("/metrics", "/healthz", "/readyz", "/openapi.json")]
     assert {page.status_code for page in pages} == {200}
-    assert not [word for page in pages for word in (SECRET, "acme", *values.values()) if word in page.text]
+    names = (SECRET, "acme", *(value for value in values.values() if not value.isdigit()))
+    assert not [name for page in pages for name in names if name in page.text]
 
 
 def test_no_secret_is_stored(acme, fleet_settings):

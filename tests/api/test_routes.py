@@ -62,7 +62,7 @@ def test_a_collection_is_a_document_a_line_and_a_deck_is_one(api, acme, monkeypa
     ("name", "request_", "status", "cause"),
     [
         ("a.md", {"content": " \n"}, 415, "empty"),
-        ("a.png", {"content": "x"}, 415, ".png files are not supported"),
+        ("a.mp3", {"content": "x"}, 415, ".mp3 files are not supported"),
         ("a.md", {"files": {"file": b"Some text."}}, 415, "not a form"),
         ("a.md", {"content": "x", "headers": {"Content-Encoding": "gzip"}}, 415, "Content-Encoding"),
         ("a\0.md", {"content": "x"}, 422, "printable"),

@@ -72,7 +72,7 @@ def test_a_removed_document_is_restored_as_it_was_shown(kb, server, write):
 
 
 def test_a_document_that_was_removed_half_done_is_finished_when_it_is_restored(kb, server, write):
-    server.fault = lambda exchange: 400 if "# Part B" in exchange.prompt else None
+    server.fault = lambda exchange: "garbage" if "# Part B" in exchange.prompt else None
     assert kb.add(write("a.md", article(1))).changes[0].document.status == "partial"
     kb.remove("a.md")
     server.fault, server.exchanges[:] = lambda exchange: None, []

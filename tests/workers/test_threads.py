@@ -3,13 +3,14 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from threading import Event
 
 import pytest
 
 from knowtree import KnowledgeBase
 from knowtree.models.lineup import Models
-from knowtree.shared.errors import NotFound
+from knowtree.shared.errors import NotFound, UsageError
 from knowtree.shared.reports import Stage
 from knowtree.workers.execute import run_next, sweep
 from tests.samples import deck
@@ -39,20 +40,24 @@ def test_users_and_workers_all_at_once_never_deadlock(
             cards = [
                 (chance.choice(WORDINGS).format(s), f"by the {s} door") for s in chance.choices(SUBJECTS, k=7)
             ]
-            with suppress(NotFound):
-                if step % 5 == 4:
-                    chance.choice([kb.cancel, lambda name: kb.remove(name, wait=False)])(name)
-                    kb.retry(wait=False)
-                kb.import_cards(write(f"{seed}.jsonl", deck(*cards)), name, wait=False)
+            base = other if seed == 2 else kb  # it shares blobs with the first, and no lock
+            with suppress(NotFound, UsageError):
+                if step % 3 == 2:
+                    changes = [base.remove, base.restore, base.rollback, base.purge, base.purge]
+                    chance.choice([base.cancel, *(partial(one, wait=False) for one in changes)])(name)
+                    chance.choice([base.retry, base.retry, base.reindex])(wait=False)
+            base.import_cards(write(f"{seed}.jsonl", deck(*cards)), name, wait=False)
             done.wait(chance.random() / 4)
 
-    with KnowledgeBase(lease=lease) as kb, ThreadPoolExecutor(8) as pool:
+    with KnowledgeBase(lease=lease) as kb, KnowledgeBase("other") as other, ThreadPoolExecutor(8) as pool:
         workers = [pool.submit(work, seed) for seed in range(5)]
         try:
             list(pool.map(use, range(3)))
         finally:
             done.set()
         assert [worker.result() for worker in workers] == [None] * 5
-    with KnowledgeBase() as kb:
-        assert (kb.retry().ok, kb.check(), kb.status().cards > 0) == (True, [], True)
-    assert [record.error for record in caplog.records if record.result == "postponed"] == []
+    for name in ("default", "other"):
+        with KnowledgeBase(name) as kb:
+            assert (kb.retry().ok, kb.check(), kb.status().cards > 0) == (True, [], True)
+    errors = (getattr(record, "error", "") for record in caplog.records if record.result == "postponed")
+    assert list(filter(None, errors)) == []

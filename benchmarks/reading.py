@@ -1,10 +1,11 @@
-"""How well and how fast files are read: `python -m benchmarks.reading FOLDER`.
+"""How well and how fast files are read: `python -m benchmarks.reading FOLDER [PYTHON]`.
 
 A file with a `NAME.expected.*` beside it is scored against that, and each PDF is timed on one core.
+PYTHON is an interpreter that has the `PEERS`, whose dependencies clash with ours.
 """
 
 import re
-import resource
+import subprocess
 import sys
 import time
 import unicodedata
@@ -19,7 +20,17 @@ from markdown_it import MarkdownIt
 
 from knowtree.documents import formats
 from knowtree.shared.errors import BadDocument
-from knowtree.shared.text import WORD
+from knowtree.shared.text import MATH, WORD
+
+PEERS = {
+    "pdftext": "from pdftext.extraction import plain_text_output as read",
+    "kreuzberg": "from kreuzberg import ExtractionConfig as C, extract_file_sync as e\n"
+    "read = lambda f: e(f, config=C(use_cache=False, output_format='markdown'))",
+    "pdfplumber": "import pdfplumber; read = lambda f: [p.extract_text() for p in pdfplumber.open(f).pages]",
+    "markitdown": "from markitdown import MarkItDown; read = MarkItDown().convert",
+}
+TIMING = "import sys; from time import process_time as now; f = sys.argv[1]\n"
+TIMING += "read(f); started = now(); read(f); print(now() - started)"
 
 
 def words(text: str) -> Counter[str]:
@@ -45,7 +56,18 @@ def reference(path: Path) -> str:
     return {".html": visible, ".md": rendered}.get(path.suffix, str)(text)
 
 
-def score(found: Counter[str], wanted: Counter[str]) -> tuple[float, float, float]:
+def article(path: Path) -> str:
+    """A wiki's reference without its edit links, its citations and its lists of further reading."""
+    page = html.fromstring(path.read_text(encoding="utf-8"))
+    back = "//h2[contains(., 'See also') or contains(., 'References')]"
+    for element in page.xpath(
+        f"//sup[starts-with(@id, 'cite_ref')] | //a[. = 'edit'] | {back} | {back}/following-sibling::*"
+    ):
+        element.drop_tree()
+    return visible(html.tostring(page, encoding="unicode"))
+
+
+def score(found: Counter[str], wanted: Counter[str]) -> tuple[float, ...]:
     shared = (found & wanted).total()
     return shared / found.total(), shared / wanted.total(), 2 * shared / (found.total() + wanted.total())
 
@@ -63,34 +85,48 @@ def timed(data: bytes, warm_up: bytes) -> tuple[float, float]:
     formats.parse_here(warm_up, "pdf")
     started = time.process_time()
     formats.parse_here(data, "pdf")
-    return time.process_time() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    seconds = time.process_time() - started
+    # getrusage would give the parent's peak, which a child inherits.
+    return seconds, int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
 
 
-def main(folder: Path) -> None:
-    print("| File | Precision | Recall | F1 |\n|---|---|---|---|")
+def scores(folder: Path) -> None:
+    print(
+        "| File | Precision | Recall | F1 | F1 of a wiki's article, formulas aside |\n|---|---|---|---|---|"
+    )
     for expected in sorted(folder.rglob("*.expected.*")):
         path = expected.with_name(re.sub(r"\.expected\.\w+$", "", expected.name))
-        text = rendered(formats.parse(path.read_bytes(), formats.format_of(path.name)).markdown)
-        figures = score(words(text), words(reference(expected)))
+        markdown = formats.parse(path.read_bytes(), formats.format_of(path.name)).markdown
+        figures = score(words(rendered(markdown)), words(reference(expected)))
+        if path.name.startswith("wiki") and expected.suffix == ".html":
+            figures += score(words(rendered(MATH.sub(" ", markdown))), words(article(expected)))[2:]
         print(f"| {path.name} | {' | '.join(f'{figure:.3f}' for figure in figures)} |", flush=True)
 
-    print("\n| PDF | Pages | Pages a CPU second | At 10 times the length | Peak MB | At 10 times |")
-    print("|---|---|---|---|---|---|")
+
+def speeds(folder: Path, python: str | None) -> None:
+    peers = PEERS if python else {}
+    names = ["PDF", "Pages", "Pages a CPU second", "Peak MB", "Both at 10 times the length", *peers]
+    print(f"\n| {' | '.join(names)} |\n{'|---' * len(names)}|")
     for path in sorted(folder.rglob("*.pdf")):
         data = path.read_bytes()
         try:
             with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
                 seconds, peak = fresh.submit(timed, data, data).result()
                 pages = len(pdfium.PdfDocument(data))
-                quick = pages / seconds > 5  # the others need OCR
-                longer = fresh.submit(timed, repeated(data, 10), data).result() if quick else None
+                row = [path.name, str(pages), f"{pages / seconds:.3g}", f"{peak:.0f}"]
+                if pages / seconds > 5:  # the others need OCR
+                    seconds, peak = fresh.submit(timed, repeated(data, 10), data).result()
+                    row.append(f"{10 * pages / seconds:.3g}, {peak:.0f}")
+                    for code in peers.values():
+                        said = subprocess.check_output(
+                            [str(python), "-c", f"{code}\n{TIMING}", path], stderr=subprocess.DEVNULL
+                        )
+                        row.append(f"{pages / float(said.split()[-1]):.3g}")
         except BadDocument:
             continue
-        speed, memory = (f"{10 * pages / longer[0]:.0f}", f"{longer[1]:.0f}") if longer else ("", "")
-        print(
-            f"| {path.name} | {pages} | {pages / seconds:.3g} | {speed} | {peak:.0f} | {memory} |", flush=True
-        )
+        print(f"| {' | '.join(row)} |", flush=True)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    scores(Path(sys.argv[1]))
+    speeds(Path(sys.argv[1]), next(iter(sys.argv[2:]), None))

@@ -140,6 +140,7 @@ class _Reader:
             else markup.literal("".join(t for t, _, _ in group))
             for ready, group in groupby(runs, lambda run: run[1])
         )
+        text = text.replace("~~~~", "")
         bold = {bold for text, ready, bold in runs if text.strip() and not ready} == {True}
         label = self._numbering.next(style.list_id, style.depth) if text.strip() else ""
         # A line break parts paragraphs, unless it only wraps a sentence or a heading.
@@ -175,6 +176,7 @@ class _Reader:
         if _is_on(settings, "vanish", False):
             return
         script = markup.SCRIPTS.get(value(settings, "vertAlign"), "{}")
+        script = f"~~{script}~~" if _is_on(settings, "strike", False) else script
         for text, ready, own in self._runs(run, _is_on(settings, "b", bold)):
             yield (text if ready or not text.strip() else script.format(text)), ready, own
 

@@ -26,7 +26,7 @@ def parse(data: bytes) -> Parsed:
     pages, problems = [], []
     with opened(data) as document:
         limits.require_pages(len(document))
-        verdicts: dict[str, bool] = {}
+        verdicts: dict[object, bool] = {}
         for index in range(len(document)):
             try:
                 with closing(document[index]) as source:
@@ -60,7 +60,7 @@ def _bookmarks(document: Any) -> Iterator[tuple[int, str]]:
 
 
 class _Sheet:
-    def __init__(self, source: Any, number: int, verdicts: dict[str, bool]) -> None:
+    def __init__(self, source: Any, number: int, verdicts: dict[object, bool]) -> None:
         """`verdicts` keeps what comparing a layer with its picture showed, for the document's other pages."""
         self._source, self._verdicts = source, verdicts
         with closing(source.get_textpage()) as text:
@@ -69,6 +69,7 @@ class _Sheet:
             self._is_hidden = layer.is_hidden
             self.drawing = drawing.read(source, layer.view)
             pieces = layer.pieces(self.drawing.rules, self.drawing.grounds)
+            self._fonts = layer.fonts
         width, height = layer.view.size
         self._whole = Box(0, 0, width, height)
         pictures = [
@@ -86,20 +87,21 @@ class _Sheet:
             return self._recognised(self._whole)
         if covered and self._is_hidden:
             page.scanned = True
-            return self._recognised(self._whole) if self._is_wrong("scanner", 0.985) else page
-        if trust.is_doubtful(page.pieces) and self._is_wrong("", 0.5):
+            return self._recognised(self._whole) if self._is_wrong(0.985) else page
+        if trust.is_doubtful(page.pieces) and self._is_wrong(0.5):
             return self._recognised(self._whole)
         for box in self._printed_pictures():
             self._add(box)
         return page
 
-    def _is_wrong(self, kind: str, agreement: float) -> bool:
-        """A scanner is as good on one page as on the next, but any page may bring a new font."""
+    def _is_wrong(self, agreement: float) -> bool:
+        """A layer in the same fonts is as good on one page as on the next."""
         from knowtree.documents.pages import ocr
 
-        if kind not in self._verdicts or not kind:
+        kind = (self._is_hidden, *sorted(self._fonts))
+        if kind not in self._verdicts:
             limits.extend_time()
-            lines = trust.sample(self._page.pieces)[-(trust.SAMPLE if kind else 3) :]
+            lines = trust.sample(self._page.pieces)
             boxes = [
                 Box(p.left - 2, p.top - 0.2 * p.size, p.right + 2, p.bottom + 0.2 * p.size) for p in lines
             ]
@@ -108,7 +110,10 @@ class _Sheet:
         return self._verdicts[kind]
 
     def _printed_pictures(self) -> Iterator[Box]:
-        """Large pictures of text that has no layer, such as a scanned table or a page under a stamp."""
+        """Large pictures of text that has no layer, such as a scanned table or a page under a stamp.
+
+        Amid a page's own text only black-and-white ones count. The others are screenshots and diagrams.
+        """
         page, shapes = self._page, self.drawing.shapes
         few = sum(len(piece.text) for piece in page.pieces) < 200
         if few and len(shapes) > OUTLINED_LETTERS:
@@ -117,12 +122,14 @@ class _Sheet:
             boxes = [Box(*around(self.drawing.images))]
         else:
             boxes = self.drawing.images
-        for box in (box for box in boxes if box.area > self._whole.area / 16):
-            if sum(len(piece.text) for piece in page.pieces if box.holds(piece)) < 200 * few + 1:
-                from knowtree.documents.pages import ocr
+        boxes = [box for box in boxes if box.area > self._whole.area / 16]
+        boxes = [box for box in boxes if few or not any(map(box.holds, page.pieces))]
+        images = self._source.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
+        if boxes and (few or any(image.get_metadata().bits_per_pixel == 1 for image in images)):
+            from knowtree.documents.pages import ocr
 
-                if ocr.looks_like_print(self._picture(box, 800 / max(page.width, page.height))):
-                    yield box
+            scale = 800 / max(page.width, page.height)
+            yield from (box for box in boxes if ocr.looks_like_print(self._picture(box, scale)))
 
     def _add(self, box: Box) -> None:
         found, page = self._recognised(box), self._page

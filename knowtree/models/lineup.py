@@ -14,7 +14,7 @@ from knowtree.shared.settings import BUILTIN, Role, Settings
 if TYPE_CHECKING:
     from knowtree.models.chat import ChatClient
 
-BUILTIN_REVISION = "1"  # raise it when the built-in rules change, so that stored extractions are not reused
+BUILTIN_REVISION = "2"  # raise it when the built-in rules change, so that stored extractions are not reused
 _SAMPLE = "The valve is red."
 
 

@@ -50,12 +50,13 @@ def test_word_s_text_is_what_a_reader_sees_with_changes_accepted():
     changed = (
         f"{run('It holds ')}<w:del><w:r><w:delText>5</w:delText></w:r></w:del><w:ins>{run('10')}</w:ins>"
     )
-    raised = run("3", '<w:vertAlign w:val="superscript"/>') + run(" secret", "<w:vanish/>") + run(" litres.")
+    raised = run("3", '<w:vertAlign w:val="superscript"/>') + run(" secret", "<w:vanish/>") + run(" litres")
+    raised += run(" ") + run("at ", "<w:strike/>") + run("most", "<w:strike/>") + run(".")
     half = "<m:f><m:num><m:r><m:t>a</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r></m:den></m:f>"
     found = blocks(
         word(changed + raised, f"{run('Its radius is ')}<m:oMath>{half}</m:oMath>{run('.')}"), "docx"
     )
-    assert found == ["It holds 10<sup>3</sup> litres.", r"Its radius is $\frac{a}{2}$."]
+    assert found == ["It holds 10<sup>3</sup> litres ~~at most~~.", r"Its radius is $\frac{a}{2}$."]
 
 
 def test_word_s_pages_are_those_that_it_last_laid_out():

@@ -68,6 +68,11 @@ def test_lines_that_differ_only_in_their_numbers_are_not_running_lines():
     assert sum("bar" in block for block in blocks(pdf(*pages), "pdf")) == 6
 
 
+def test_two_pages_that_begin_with_the_same_words_keep_them():
+    pages = [[text("Power pads:", 750), text(f"Use pad {n}.", 700)] for n in (3, 7)]
+    assert blocks(pdf(pages[0], [text(RIGHT, 750)], pages[1]), "pdf").count("Power pads:") == 2
+
+
 @pytest.mark.parametrize("drawn", ["by column", "right first", "across"])
 def test_columns_are_read_down_whatever_order_the_file_draws_them_in(drawn):
     across = zip(LEFT.split("\n"), RIGHT.split("\n"), strict=True)

@@ -1,5 +1,6 @@
 """With the real OCR models, on small pages."""
 
+import pypdfium2 as pdfium
 import pytest
 from PIL import Image
 from reportlab.lib.utils import ImageReader
@@ -67,6 +68,22 @@ def test_a_scanner_s_good_layer_is_used(monkeypatch):
 
 def test_a_stamp_does_not_hide_the_scan_under_it():
     assert SENTENCE in blocks(pdf([scan, text("Received on Monday.", 20, 20)], pagesize=SIZE), "pdf")
+
+
+@pytest.mark.parametrize(("mode", "read"), [("1", True), ("RGB", False)])
+def test_amid_a_page_s_own_text_a_black_and_white_picture_is_read_and_an_illustration_is_not(mode, read):
+    document = pdfium.PdfDocument(
+        pdf([text("\n".join(["Prose that goes on for long."] * 9), 300, 20)], pagesize=(300, 320))
+    )
+    printed = saved(
+        lambda file: (
+            PAGE.convert("L").point(lambda v: 255 * (v > 160)).convert(mode).save(file, "PDF", resolution=216)
+        )
+    )
+    page = document[0]
+    page.insert_obj(pdfium.PdfDocument(printed).page_as_xobject(0, document).as_pageobject())
+    page.gen_content()
+    assert (SENTENCE in blocks(saved(document.save), "pdf")) == read
 
 
 def test_a_font_that_names_its_letters_wrongly_is_read_from_the_picture():

@@ -12,7 +12,8 @@ MAX_BARS = 100
 def flatten(page: Page) -> None:
     bars = sorted((rule for rule in page.rules if is_level(rule) and rule.width < page.width / 2), key=_width)
     for bar in bars[:MAX_BARS]:
-        near = [p for p in page.pieces if abs(p.y - bar.y) < 1.3 * p.size and bar.left < p.x < bar.right]
+        within = (p for p in page.pieces if p.left < bar.right and bar.left < p.right)
+        near = [p for p in within if abs(p.y - bar.y) < 1.3 * p.size and bar.left < p.x < bar.right]
         upper, lower = [p for p in near if p.y < bar.y], [p for p in near if p.y > bar.y]
         over, under = _term(upper, bar), _term(lower, bar)
         # An underline runs below the baseline, and a bar well below that.

@@ -37,7 +37,9 @@ class Box:
 
     def holds(self, other: "Box") -> bool:
         """Going by the other's centre."""
-        return self.left <= other.x <= self.right and self.top <= other.y <= self.bottom
+        return (
+            2 * self.top <= other.top + other.bottom <= 2 * self.bottom and self.left <= other.x <= self.right
+        )
 
 
 @dataclass(eq=False, slots=True)

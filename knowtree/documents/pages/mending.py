@@ -106,4 +106,8 @@ def _extend(table: Table, rest: Table) -> None:
         narrow.rows = [[row[column] for column in columns] for row in narrow.rows]
         table.edges = [x - wide.left + table.left for x in wide.edges]
     repeated = [cell.text for cell in rest.rows[0]] == [cell.text for cell in table.rows[0]]
-    table.rows += rest.rows[repeated:]
+    rows = rest.rows[repeated:]
+    for above, first, second in zip(table.rows[-1], *rows[:2], strict=True) if len(rows) > 1 else ():
+        if first is second and not first.text:  # the rest of a merged cell
+            first.text = above.text
+    table.rows += rows

@@ -1,9 +1,11 @@
 """Take running headers, footers and page numbers off the pages."""
 
 import re
+from bisect import bisect, insort
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from knowtree.documents.pages.geometry import Page, Piece, rows
 from knowtree.shared.text import SENTENCE_END
@@ -29,6 +31,11 @@ def strip(pages: Sequence[Page], body_size: float, *, slides: bool) -> None:
             for key in _keys(piece, page):
                 finder.seen[key][page.number] = piece.y / page.height
     for page, edge in edges:
+        for (piece, *_), inner in pairwise(edge):
+            close = abs(inner[0].y - piece.y) < 1.6 * piece.size and piece.width > 15 * piece.size
+            if close and not finder.recurs(piece, page):
+                insort(finder.prose, piece.y / page.height)
+    for page, edge in edges:
         gone = finder.running(edge, page)
         page.pieces = [piece for piece in page.pieces if piece not in gone]
 
@@ -40,6 +47,8 @@ class _Finder:
     pages: int
     seen: dict[Hashable, dict[int, float]] = field(default_factory=lambda: defaultdict(dict))
     """The height at which each page has a line."""
+    prose: list[float] = field(default_factory=list)
+    """The heights near the pages' edges at which there is running text, in order."""
 
     def running(self, edge: Edge, page: Page) -> set[Piece]:
         """Rows that come again, or number the page, as far in as a gap parts them from the text."""
@@ -49,7 +58,9 @@ class _Finder:
             # Larger type is a heading, unless it is far out in a margin, which slides do not have.
             largest = 1 if self.slides else 1.4 if _margin(row[0], page) < 0.08 else 1.12
             small = [piece for piece in row if piece.size < largest * self.body_size]
-            found = [piece for piece in small if self._recurs(piece, page)]
+            found = [
+                piece for piece in small if self.recurs(piece, page) and not self._amid_prose(piece, page)
+            ]
             numbered = sum(bool(_PAGE_NUMBER.fullmatch(piece.text)) for piece in small) == 1
             if not (found or numbered) or len(row) > 4 or _margin(row[0], page) > 0.2:
                 break
@@ -59,9 +70,15 @@ class _Finder:
                 gone = set(running)
         # One that says "page" needs no gap, and may stand amid a letterhead.
         outer = (p for row in edge for p in row if _margin(p, page) < 0.1 and re.search("页|age", p.text))
-        return gone | {p for p in outer if _PAGE_NUMBER.fullmatch(p.text) and self._recurs(p, page)}
+        return gone | {p for p in outer if _PAGE_NUMBER.fullmatch(p.text) and self.recurs(p, page)}
 
-    def _recurs(self, piece: Piece, page: Page) -> bool:
+    def _amid_prose(self, piece: Piece, page: Page) -> bool:
+        """A few pages may well begin with the same words, at the height where others begin with prose."""
+        above, below = (bisect(self.prose, (piece.y + d * piece.size) / page.height) for d in (-0.5, 0.5))
+        times = max(len(self.seen[key]) for key in _keys(piece, page))
+        return below - above >= times / 2
+
+    def recurs(self, piece: Piece, page: Page) -> bool:
         for key in _keys(piece, page):
             near = (self.seen[key].get(page.number + step) for step in range(-NEAR, NEAR + 1) if step)
             times = sum(y is not None and abs(y - piece.y / page.height) < 0.025 for y in near)

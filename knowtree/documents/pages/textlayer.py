@@ -79,7 +79,10 @@ class TextLayer:
         """`turns` holds for a page with no text."""
         self._layer, self._handle = layer.raw, ctypes.cast(layer.raw, ctypes.c_void_p).value
         self._count = layer.count_chars()
+        self._colour = [ctypes.c_uint() for _ in range(4)]
         self._styles: dict[int, list[bool]] = {}
+        self.fonts: set[bytes] = set()
+        """The names of those that `pieces` has met."""
         samples = range(0, self._count, self._count // 30 + 1)
         real = [n for n in samples if _code(self._handle, n) > 32]
         angles = Counter(round(self._slant_and_size(n)[0] / 90) % 4 for n in real)
@@ -202,9 +205,9 @@ class TextLayer:
         return math.degrees(math.atan2(matrix.b, matrix.a)) + 180 * (size < 0), height
 
     def _is_white(self, index: int) -> bool:
-        *colour, _ = parts = [ctypes.c_uint() for _ in range(4)]
-        known = raw.FPDFText_GetFillColor(self._layer, index, *parts)
-        return bool(known) and all(part.value == 255 for part in colour) and not self.is_hidden
+        red, green, blue, _ = self._colour
+        known = raw.FPDFText_GetFillColor(self._layer, index, *self._colour)
+        return bool(known) and red.value == green.value == blue.value == 255 and not self.is_hidden
 
     def _baseline(self, index: int) -> float:
         x, y = ctypes.c_double(), ctypes.c_double()
@@ -216,6 +219,7 @@ class TextLayer:
         if font not in self._styles:
             handle, name = ctypes.cast(font, raw.FPDF_FONT), ctypes.create_string_buffer(256)
             raw.FPDFFont_GetBaseFontName(handle, name, len(name))
+            self.fonts.add(name.value)
             self._styles[font] = [bool(mark.search(name.value)) for mark in (_BOLD, _ITALIC, _TYPED)]
         bold, italic, typed = self._styles[font]
         return bold or _mode(text_object) == _STROKED, italic, typed

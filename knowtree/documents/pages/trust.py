@@ -12,7 +12,7 @@ from knowtree.shared.text import HAN
 SAMPLE = 10  # lines
 
 _UNMAPPED = re.compile("[\ufffd\ue000-\uf8ff]")
-_TOKEN = re.compile(rf"[{HAN}]|[^\s\d{HAN}.,;:()，。、；：（）/%-]{{2,}}")
+_TOKEN = re.compile(rf"[{HAN}]|[^\s\d{HAN}.,;:()，。、；：（）/%_\[\]*-]{{2,}}")
 _COMMON = frozenset().union(*FUNCTION_WORDS.values())
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from knowtree.documents.grid import is_figure
 from knowtree.documents.sentences import cells
 from knowtree.models.builtin.blanks import Vocabulary, as_answer, normal
 from knowtree.models.builtin.cues import cues_of, word_list
@@ -125,8 +126,11 @@ def named_formula(reading: Reading) -> tuple[str, str] | None:
     return f"{found[1][start:]}{punctuation_for(found[1])[0]}{BLANK}", as_answer(found[2])
 
 
-def row_cards(row: Sentence, title: str) -> Iterator[tuple[str, str]]:
-    """The first cell says what the row is about, and each other cell is asked for by its column."""
+def row_cards(row: Sentence, title: str, section: str) -> Iterator[tuple[str, str]]:
+    """The first cell says what the row is about, and each other cell is asked for by its column.
+
+    Figures are asked for with their section's name, since the next table may have the same rows.
+    """
     key, *values = cells(row.text)
     if (
         not key
@@ -140,8 +144,9 @@ def row_cards(row: Sentence, title: str) -> Iterator[tuple[str, str]]:
         an_address = re.match(r"\w+://|[\w.]+\.\w+/", value)
         if an_address or not 0 < count_words(value) <= MAX_ANSWER_WORDS or normal(value) == normal(key):
             continue
-        if column:
+        if column and row.columns.count(column) == 1:
             subject = f"{row.columns[0]}{colon}{key}" if row.columns[0] else key
+            subject = f"{section}{comma}{subject}" if row.headings and is_figure(value) else subject
             yield f"{subject}{comma}{column}{colon}{BLANK}", value
-        elif len(values) == 1:  # a box of facts about the document's subject
+        elif not column and len(values) == 1:  # a box of facts about the document's subject
             yield f"{row.columns[0] or title}{comma}{key.lstrip('• ')}{colon}{BLANK}", value

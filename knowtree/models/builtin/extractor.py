@@ -62,7 +62,8 @@ class _Reader:
                     (Draft("", *card, cites) for card, cites in self._ways(n, doubt) if card), 1
                 )
             elif sentence.kind == "row" and row_keys[sentence.columns, cells(sentence.text)[0]] == 1:
-                yield from (Draft("", *card, (n,)) for card in row_cards(sentence, self.title))
+                section = section_name(self.title, sentence.headings)
+                yield from (Draft("", *card, (n,)) for card in row_cards(sentence, self.title, section))
 
     def _ways(self, n: int, doubt: float) -> Iterator[tuple[Card | None, tuple[int, ...]]]:
         """Ways to make a card of a sentence, the best first, each with the sentences that it cites."""

@@ -65,6 +65,10 @@ def test_the_blank_is_what_the_sentence_is_there_to_say(expected):
             "Fault: Leak — Remedy: ____ → Replace the seal",
         ),
         (
+            "# Report\n## Group\n| Item | 2026 | Q | Q |\n|-|-|-|-|\n| Cash | 40 | 1 | 2 |",
+            "Group — Item: Cash — 2026: ____ → 40",
+        ),
+        (
             "The squared error is given by:\n\n$$l = (a - b)^2.$$",
             "The squared error is given by: ____ → $l = (a - b)^2$",
         ),

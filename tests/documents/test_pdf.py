@@ -112,6 +112,25 @@ def test_a_table_comes_as_rows_under_their_header(rules):
     assert blocks(pdf(page), "pdf") == ["Parts wear out.", TABLE, "Order them early."]
 
 
+def test_an_unruled_table_under_two_columns_keeps_its_rows_though_its_cells_are_centred():
+    columns = [
+        text(f"{LEFT}\n{LEFT}", 700),
+        text(f"{RIGHT}\n{RIGHT}", 700, 260),
+        text("Faults", 580, size=14),
+    ]
+    rows = cells([["Fault", "Cause", "Remedy"]], 550, [72, 130, 260])
+    for y, (fault, cause, remedy) in (
+        (520, ("Leak", "The seal\nran dry", "Fit one")),
+        (484, ("Noise", "A shaft\nis bent", "Call us")),
+    ):
+        rows += [text(fault, y - 6), text(cause, y, 130), text(remedy, y - 6, 260)]
+    *_, heading, table = blocks(pdf(columns + rows), "pdf")
+    assert (heading[-6:], table.split("\n")[::3]) == (
+        "Faults",
+        ["| Fault | Cause | Remedy |", "| Noise | A shaft is bent | Call us |"],
+    )
+
+
 def test_a_table_that_goes_on_over_a_page_keeps_its_header():
     def part(rows, y):
         return [grid([72, 172, 272, 372], [y + 12, y - 4, y - 20]), *cells(rows, y, XS)]

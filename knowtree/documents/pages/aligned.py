@@ -82,7 +82,7 @@ def table(lines: Lines, rules: Sequence[Box], make: MakeCell) -> Table | None:
     records = [record for band in bands for record in shape.records(band, ruled=len(bands) > 1)]
     header = [_header(head, edges, rules, heights, make)] if head else []
     rows = [[make(record.get(column, [])) for column in range(len(edges) + 1)] for record in records]
-    marked = 1 if head or _stands_out(records) else None if rules else 0
+    marked = 1 if head or _stands_out(records) else None if rules or len(edges) > 1 else 0
     if (
         head
         and len(records) > 2
@@ -118,8 +118,12 @@ def _split(line: Sequence[Piece], edges: Sequence[float]) -> Sequence[Piece]:
 def _by_column(pieces: Sequence[Piece], edges: Sequence[float]) -> _Record:
     found = defaultdict(list)
     for piece in pieces:
-        found[bisect_left(edges, piece.left + min(piece.width / 2, 2 * piece.size))].append(piece)
+        found[_column(piece, edges)].append(piece)
     return dict(found)
+
+
+def _column(piece: Piece, edges: Sequence[float]) -> int:
+    return bisect_left(edges, piece.left + min(piece.width / 2, 2 * piece.size))
 
 
 def _has_figure(record: _Record) -> bool:
@@ -149,6 +153,21 @@ class _Shape:
         if len(labels) == 1 and len(valued) > 1:  # one label for a group of rows
             return [{**line, 0: labels[0]} for line in lines if line.keys() != {0}]
 
+        return self._as_drawn(band) or self._by_lines(band, lines)
+
+    def _as_drawn(self, band: Lines) -> list[_Record]:
+        """Many programs draw a row cell by cell, which shows where they go back up for the next cell."""
+        pieces = sorted((piece for line in band for piece in line), key=lambda piece: piece.drawn)
+        groups, goes_up = [pieces[:1]], False
+        for before, piece in pairwise(pieces):
+            if _column(piece, self.edges) < _column(before, self.edges):
+                groups.append([])
+            goes_up |= bool(groups[-1]) and piece.y < before.y - piece.size / 2
+            groups[-1].append(piece)
+        apart = all(max(p.y for p in a) < min(p.y for p in b) for a, b in pairwise(groups))
+        return [_by_column(group, self.edges) for group in groups] if goes_up and apart and groups[1:] else []
+
+    def _by_lines(self, band: Lines, lines: Sequence[_Record]) -> list[_Record]:
         records: list[_Record] = []
         held: _Record = {}
         for n, line in enumerate(lines):

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import accumulate, groupby, pairwise
 from statistics import median
 
 from knowtree.documents.pages.geometry import (
@@ -22,6 +22,7 @@ from knowtree.documents.pages.geometry import (
 
 MAX_DEPTH = 12
 MAX_GUTTERS = 8  # tried at each depth
+SECTION_LINES = 5  # fewer may be a table's cell
 PROSE = 9  # letters' heights: the least width of a column of running text
 
 _LABEL = re.compile(r"\W|\(?(?:[\d.]+|[a-zA-Z]|[IVXivx]+)[.)]?")  # of a section or an item, hanging out
@@ -61,7 +62,7 @@ def order(page: Page) -> Iterator[Column]:
 
 
 def _order(boxes: list[Box], scanned: bool, depth: int) -> Iterator[Column]:
-    cuts = [cut for cut in _cuts(boxes) if _parts_columns(cut, scanned)] if depth < MAX_DEPTH else []
+    cuts = [cut for cut in _cuts(boxes, scanned) if _parts_columns(cut, scanned)] if depth < MAX_DEPTH else []
     if not cuts:
         tables = [box for box in boxes if isinstance(box, Table)]
         if tables or _text(boxes):
@@ -85,7 +86,7 @@ def _text(boxes: Sequence[Box]) -> list[Piece]:
     return [box for box in boxes if isinstance(box, Piece)]
 
 
-def _cuts(boxes: Sequence[Box]) -> Iterator[_Cut]:
+def _cuts(boxes: Sequence[Box], scanned: bool) -> Iterator[_Cut]:
     """Each stretch of the page where nothing crosses the line just left of where several pieces begin."""
     pieces = _text(boxes)
     if len(pieces) < 3:
@@ -99,12 +100,16 @@ def _cuts(boxes: Sequence[Box]) -> Iterator[_Cut]:
         crossing = {box: None for box in boxes if _crosses(box, x, size)}
         sides = [box for box in boxes if box not in crossing]
         insets = _insets(list(crossing), _text(sides))
-        bars = sorted(box.top + min(box.height, size) / 2 for box in crossing if box not in insets)
-        for top, bottom in pairwise([float("-inf"), *bars, float("inf")]):
-            within = [box for box in sides if top < box.y < bottom] if bottom - top > 2 * size else []
+        bars = sorted((box.top, box.bottom) for box in crossing if box not in insets)
+        tops = accumulate((bottom for _, bottom in bars), max, initial=float("-inf"))
+        for top, bottom in zip(tops, [*(top for top, _ in bars), float("inf")], strict=True):
+            within = (
+                [b for b in sides if top < b.top + size / 4 and b.y < bottom] if bottom - top > size else []
+            )
             cut = _Cut([b for b in within if b.x < x], [b for b in within if b.x > x], [])
             if cut.height > 0.5:
-                _trim(cut, bottom)
+                if scanned or not _keep_drawn_section(cut):
+                    _trim(cut, bottom)
                 cut.insets = [box for box in insets if top < box.y < bottom]
                 yield cut
 
@@ -126,6 +131,24 @@ def _insets(crossing: Sequence[Box], sides: Sequence[Piece]) -> set[Box]:
         if not isinstance(box, Table)
         and len({p.x < box.x for p in prose if shared_height(p, box) > -p.size / 2}) == 2
     }
+
+
+def _keep_drawn_section(cut: _Cut) -> bool:
+    """Narrow it to two columns that are drawn in turn, if they have their height to themselves."""
+    on_left = set(cut.left)
+    pieces = sorted(_text(cut.left + cut.right), key=lambda piece: piece.drawn)
+    runs = [list(run) for _, run in groupby(pieces, on_left.__contains__)]
+    pairs = (
+        pair for pair in pairwise(runs) if pair[0][0] in on_left and min(map(len, pair)) >= SECTION_LINES
+    )
+    left, right = max(pairs, key=lambda pair: len(pair[0] + pair[1]), default=([], []))
+    if not left or len(runs) == 2:
+        return False
+    own, (_, top, _, bottom) = {*left, *right}, around(left + right)
+    if any(top < piece.y < bottom for piece in pieces if piece not in own):
+        return False
+    cut.left, cut.right = ([box for box in side if top < box.y < bottom] for side in (cut.left, cut.right))
+    return True
 
 
 def _trim(cut: _Cut, bar: float) -> None:

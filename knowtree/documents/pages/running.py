@@ -32,7 +32,7 @@ def strip(pages: Sequence[Page], body_size: float, *, slides: bool) -> None:
                 finder.seen[key][page.number] = piece.y / page.height
     for page, edge in edges:
         for (piece, *_), inner in pairwise(edge):
-            close = abs(inner[0].y - piece.y) < 1.6 * piece.size and piece.width > 15 * piece.size
+            close = abs(inner[0].y - piece.y) < 1.6 * piece.size and piece.width > 10 * piece.size
             if close and not finder.recurs(piece, page):
                 insort(finder.prose, piece.y / page.height)
     for page, edge in edges:

@@ -130,8 +130,10 @@ def _stretch(lines: Lines, start: int) -> int:
     parted = lines[start]
     while end < len(lines) and lines[end][0].top - lines[end - 1][0].bottom < 3.5 * parted[0].size:
         line = lines[end]
+        if any(sum(piece.left < cell.left < piece.right for cell in parted) > 1 for piece in line):
+            break  # it runs across the columns
         if len(line) > 1:
-            parted = line
+            parted = max(line, parted, key=len)
         elif not (_wraps(line[0], parted) or _is_between(lines, end)):
             break
         end += 1

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, bindparam, delete, select, update
 from knowtree.shared.reports import Stage
 from knowtree.shared.types import Kind, Node, Vectors
 from knowtree.store.database import Transaction
+from knowtree.store.jobs import WAITING
 from knowtree.store.nodes import to_bytes
 from knowtree.store.tables import job, kb, node, occurrence
 
@@ -56,6 +57,8 @@ def swap(transaction: Transaction, kb_id: int) -> list[int]:
     transaction.execute(
         update(kb).where(kb.c.id == kb_id).values(embedder=kb.c.next_embedder, next_embedder=None)
     )
+    held_up = update(job).where(job.c.kb_id == kb_id, job.c.stage == Stage.EMBED, job.c.state == WAITING)
+    transaction.execute(held_up.values(due_at=0))
     return sorted(transaction.scalars(select(node.c.id).where(own, node.c.position.is_not(None))))
 
 

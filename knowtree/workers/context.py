@@ -51,6 +51,9 @@ Handler = Callable[[Context, Job], Commit]
 class NotYet(Exception):
     """The job must wait, or be done over, through no fault of its own."""
 
+    def __init__(self, seconds: float = 0) -> None:
+        self.seconds = seconds
+
 
 def require_blobs(transaction: Transaction, job: Job, seen: int) -> None:
     """For a commit that names blobs which were written, or read, when the count of erasures was `seen`."""

@@ -9,6 +9,8 @@ from knowtree.store.jobs import RUNNING, WAITING, Job
 from knowtree.workers.context import Commit, Context, NotYet, version_of
 from knowtree.workers.reindex import embed_again
 
+REINDEX_WAIT = 60  # seconds: tried sooner, many older jobs would crowd the reindex out. Its end wakes them.
+
 
 def embed(context: Context, job: Job) -> Commit:
     if job.version_id is None:
@@ -40,5 +42,5 @@ def _require_embedder(transaction: Transaction, kb_id: int, name: str) -> None:
     bases.require_embedder(transaction, kb_id, name)
     if bases.embedders(transaction, kb_id)[0] not in (None, name):
         if jobs.exists(transaction, kb_id, None, WAITING, RUNNING):
-            raise NotYet
+            raise NotYet(REINDEX_WAIT)
         raise UsageError("a reindex has failed; `knowtree retry` goes on with it")

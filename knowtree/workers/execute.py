@@ -41,7 +41,6 @@ HANDLERS: dict[Stage, Handler] = {
     Stage.MERGE: merge,
 }
 OUTAGE_DELAY = 2  # seconds before a fleet tries a job again after a service was down
-NOT_YET_DELAY = 0.5
 
 Result = Literal["done", "dropped", "postponed", "failed", "died"]
 """An attempt is dropped if its job has been cancelled, or given to another worker."""
@@ -80,8 +79,8 @@ def run_next(
         _record(job, "postponed", error)
         _wait_out(context, job, error)
         raise
-    except NotYet:
-        _record(job, result := "postponed" if release(context, job, None, NOT_YET_DELAY) else "dropped")
+    except NotYet as later:
+        _record(job, result := "postponed" if release(context, job, None, later.seconds) else "dropped")
     except Exception as error:
         _record(job, result := set_back(context, job, error), error)
     else:

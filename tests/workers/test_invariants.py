@@ -194,8 +194,8 @@ class World:
     def drain(self):
         self.lose_workers()
         self.retry()
-        while any(run_next(self.context, stage) for stage in self.chance.sample(list(Stage), len(Stage))):
-            pass
+        while left := self.kb._backend.summary().jobs:
+            run_next(self.context, self.chance.choice(list(left)))
         for attempt in self.unfinished:
             assert not complete(self.context, *attempt)
 

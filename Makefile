@@ -46,7 +46,7 @@ lint: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.speed $(if $(filter-out examples,$(DOCS)),"$(DOCS)")
-	$(BIN)/python -m benchmarks.reading "$(DOCS)"
+	$(if $(filter-out examples,$(DOCS)),$(BIN)/python -m benchmarks.reading "$(DOCS)")
 	$(BIN)/python -m benchmarks.judge
 	$(BIN)/python -m benchmarks.fleet
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from knowtree.documents import charts, grid, limits, markup, omml, plain
+from knowtree.documents import charts, grid, limits, markup, omml, plain, symbols
 from knowtree.documents.archive import (
     Archive,
     Element,
@@ -34,9 +34,6 @@ _SPECIAL = {
 }
 _SIGNS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _LEADING = re.compile(rf"(?:\s|{markup.PAGE_MARK.pattern})*")
-_SYMBOLS = dict(
-    zip("ABDGLPSWabcdefghlmnpqrstw£³±´°¥¹»®¬¸Ö", "ΑΒΔΓΛΠΣΩαβχδεφγηλμνπθρστω≤≥±×°∞≠≈→←÷√", strict=True)
-)
 
 
 @dataclass(frozen=True)
@@ -185,8 +182,8 @@ class _Reader:
             return omml.formula(element)
         if name == "sym":
             code = re.fullmatch(r"(?:F0|00)([0-9A-F]{2})", attribute(element, "char").upper())
-            known = code and attribute(element, "font") == "Symbol"
-            return _SYMBOLS.get(chr(int(code[1], 16)), "") if code and known else ""
+            known = symbols.SYMBOL if attribute(element, "font") == "Symbol" else symbols.BULLETS
+            return known.get(symbols.PRIVATE + int(code[1], 16), "") if code else ""
         if name == "lastRenderedPageBreak":
             self._page = (self._page or 0) + 1
             return markup.page(self._page)

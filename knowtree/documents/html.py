@@ -23,27 +23,27 @@ _HIDDEN = re.compile(r"display\s*:\s*none")
 _FURNITURE = re.compile(
     r"(?:^|[\s_-])(?:nav|navbar|navbox|menu|sidebar|breadcrumbs?|footer|foot|toc|comments?|share|cookies?"
     r"|banner|advert|ads?|related|editsection|reference|references|reflist|noprint|hatnote|ambox|catlinks"
-    r"|printfooter|headerlink|bookmark|siteSub|contentSub|jump|metadata|pagenum|pageno"
+    r"|printfooter|headerlink|bookmark|siteSub|contentSub|jump|metadata"
     r"|portlet|sistersitebox|sisterproject|mbox-small|side-box|refbegin)(?:$|[\s_-])"
 )
+_BOOK_FURNITURE = re.compile(r"(?:^|[\s_-])(?:toc|pagenum|pageno)(?:$|[\s_-])")  # its sidebars are text
 _SENTENCE = re.compile(r"\w[.!?](?:\s|$)|[。！？]")
 _MAIN = "//article | //main | //*[@role='main']"
-_SELF_CLOSED = re.compile(
-    r"<(a|div|p|script|span|style|td|th|title)(\s[^<>]*)?/>"
-)  # XHTML's, which HTML leaves open
+# XHTML's, which HTML would leave open.
+_SELF_CLOSED = re.compile(r"<(a|div|p|script|span|style|td|th|title)(\s[^<>]*)?/>")
 
 
 def parse(data: bytes) -> Parsed:
     page = _tree(decode(data))
     title = unwrap(page.findtext(".//title") or "")
-    _tidy(page)
+    _tidy(page, _FURNITURE)
     return Parsed(_markdown(_main_text(page)), clean(title))
 
 
 def chapter(text: str) -> str:
     """Of a book, which has no site around it."""
     page = _tree(text)
-    _tidy(page)
+    _tidy(page, _BOOK_FURNITURE)
     for table in _select(page, "//table[count(.//tr[.//a[@href]]) > 0.7 * count(.//tr)]"):  # the contents
         _drop(table)
     return _markdown(page)
@@ -60,20 +60,19 @@ def _tree(text: str) -> html.HtmlElement:
     return page
 
 
-def _tidy(page: html.HtmlElement) -> None:
+def _tidy(page: html.HtmlElement, furniture: re.Pattern[str]) -> None:
     _restore_formulas(page)
     for element in _select(page, _NEVER_TEXT):
         _drop(element)
-    _drop_furniture(page)
+    _drop_furniture(page, furniture)
 
 
 def _markdown(main: html.HtmlElement) -> str:
     _drop_link_lists(main)
     _unwrap_layout_tables(main)
     markdown = Converter().convert(html.tostring(main, encoding="unicode", with_tail=False))
-    markdown = residue.POINTER_SECTION.sub(
-        "", re.sub(r"(?<=\$\$)\s*\n[.,;]$", "", markdown, flags=re.MULTILINE)
-    )
+    markdown = re.sub(r"(?m)(?<=\$\$)\s*\n[.,;]$", "", markdown)  # the stop after a formula
+    markdown = residue.POINTER_SECTION.sub("", markdown)
     return clean(re.sub(r"\n{3,}", "\n\n", markdown).strip()) + "\n"
 
 
@@ -107,7 +106,7 @@ def _restore_formulas(page: html.HtmlElement) -> None:
         definition.tag = "div"
 
 
-def _drop_furniture(page: html.HtmlElement) -> None:
+def _drop_furniture(page: html.HtmlElement, furniture: re.Pattern[str]) -> None:
     """A class name is only a hint: whatever holds much of the page's text is kept."""
     limit = sum(map(_size, _select(page, "//p"))) / 3
     for element in _select(page, "//body//*[@class or @id or @style][not(ancestor::pre)]"):
@@ -116,7 +115,7 @@ def _drop_furniture(page: html.HtmlElement) -> None:
             element, "ancestor-or-self::*[self::h1 or self::h2 or self::h3]"
         )
         names = f"{element.get('class', '')} {'' if titled else element.get('id', '')}"
-        suspect = _FURNITURE.search(names) or _HIDDEN.search(element.get("style", ""))
+        suspect = furniture.search(names) or _HIDDEN.search(element.get("style", ""))
         if suspect and sum(map(_size, _select(element, "descendant-or-self::p"))) <= limit:
             _drop(element)
 
@@ -146,7 +145,7 @@ def _drop_surroundings(page: html.HtmlElement) -> None:
             )
             linked = sum(map(_size, _select(other, "descendant-or-self::a[@href][not(ancestor::h1)]")))
             plain = not content and not _SENTENCE.search(other.text_content())
-            if linked > _size(other) / 2 or (plain and (linked or other.tag == "div") and _size(other) < 200):
+            if linked > _size(other) / 2 or (plain and linked and _size(other) < 200):
                 _drop(other)
 
 
@@ -160,6 +159,7 @@ def _drop_link_lists(main: html.HtmlElement) -> None:
 
 def _unwrap_layout_tables(main: html.HtmlElement) -> None:
     """In a table that only lays the page out, paragraphs stay paragraphs."""
-    for table in _select(main, ".//table[.//table or .//h1 or .//h2 or .//h3 or @role='presentation']"):
+    blocks = ".//table or .//h1 or .//h2 or .//h3 or .//pre or .//td[count(p) > 3]"
+    for table in _select(main, f".//table[{blocks} or not(.//tr[*[2]]) or @role='presentation']"):
         for part in _select(table, ". | ./tr | ./*/tr | ./tr/* | ./*/tr/* | ./thead | ./tbody"):
             part.tag = "div"

@@ -10,10 +10,10 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from knowtree.documents import limits
-from knowtree.documents.pages import drawing, headings, trust
+from knowtree.documents.pages import drawing, headings, textlayer, trust
+from knowtree.documents.pages.characters import Characters
 from knowtree.documents.pages.compose import compose
 from knowtree.documents.pages.geometry import Box, Page, around
-from knowtree.documents.pages.textlayer import TextLayer, View
 from knowtree.documents.parsed import Parsed
 from knowtree.shared.errors import BadDocument, TooLarge
 from knowtree.shared.types import TEXTLESS_PAGE, UNREAD_PAGE, Problem
@@ -29,7 +29,7 @@ def parse(data: bytes) -> Parsed:
         verdicts: dict[object, bool] = {}
         for index in range(len(document)):
             try:
-                with closing(document[index]) as source:
+                with closing(_page(document, index)) as source:
                     sheet = _Sheet(source, index + 1, verdicts)
                     pages.append(sheet.read())
                     if not pages[-1].pieces and sheet.drawing.images + sheet.drawing.shapes:
@@ -53,6 +53,14 @@ def opened(data: bytes, password: str | None = None) -> Iterator[Any]:
         yield document
 
 
+def _page(document: Any, index: int) -> Any:
+    """What was filled in on a form is drawn over the page, until that is flattened."""
+    if document.get_formtype():
+        with closing(document[index]) as page:
+            raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+    return document[index]
+
+
 def _bookmarks(document: Any) -> Iterator[tuple[int, str]]:
     for _, bookmark in zip(range(MAX_BOOKMARKS), document.get_toc(), strict=False):
         if (target := bookmark.get_dest()) and (index := target.get_index()) is not None:
@@ -64,13 +72,12 @@ class _Sheet:
         """`verdicts` keeps what comparing a layer with its picture showed, for the document's other pages."""
         self._source, self._verdicts = source, verdicts
         with closing(source.get_textpage()) as text:
-            layer = TextLayer(text, source.get_bbox(), source.get_rotation() // 90)
-            self._view: View = layer.view
-            self._is_hidden = layer.is_hidden
-            self.drawing = drawing.read(source, layer.view)
-            pieces = layer.pieces(self.drawing.rules, self.drawing.grounds)
-            self._fonts = layer.fonts
-        width, height = layer.view.size
+            characters = Characters(text, source.get_bbox(), source.get_rotation() // 90)
+            self.drawing = drawing.read(source, characters.view)
+            pieces = textlayer.pieces(characters, self.drawing.rules, self.drawing.grounds)
+        self._view, self._is_hidden = characters.view, characters.is_hidden
+        self._fonts = frozenset(characters.fonts.values())
+        width, height = self._view.size
         self._whole = Box(0, 0, width, height)
         pictures = [
             box for box in self.drawing.images + self.drawing.shapes if box.area > width * height / 200
@@ -98,7 +105,7 @@ class _Sheet:
         """A layer in the same fonts is as good on one page as on the next."""
         from knowtree.documents.pages import ocr
 
-        kind = (self._is_hidden, *sorted(self._fonts))
+        kind = (self._is_hidden, self._fonts)
         if kind not in self._verdicts:
             limits.extend_time()
             lines = trust.sample(self._page.pieces)

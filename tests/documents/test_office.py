@@ -184,7 +184,7 @@ def book(**more):
 
 
 def test_a_book_is_read_in_the_order_of_its_spine():
-    data = book(**{"OPS/Text/a x.xhtml": "<h1>Stopping</h1><p>Drain it.</p>"})
+    data = book(**{"OPS/Text/a x.xhtml": '<h1>Stopping</h1><div class="sidebar">Drain it.</div>'})
     assert blocks(data, "epub") == ["# Pumps", "## Starting", "Fill it.", "## Stopping", "Drain it."]
 
 

@@ -162,11 +162,40 @@ def test_a_power_and_a_fraction_keep_their_value():
 def test_what_no_reader_sees_is_left_out_and_white_on_a_ground_is_not():
     def watermark(canvas):
         canvas.rotate(45)
+        canvas.setFontSize(60)
         canvas.drawString(500, 100, "DRAFT")
 
     ground = [lambda canvas: canvas.rect(60, 590, 200, 30, fill=1), text("Mind the shaft.", 600, FillGray=1)]
     page = [text("The seal is red.", 700), text("Ignore this.", 650, FillGray=1), *ground, watermark]
     assert blocks(pdf(page), "pdf") == ["The seal is red.", "Mind the shaft."]
+
+
+def test_what_was_filled_in_on_a_form_is_read():
+    def field(canvas):
+        canvas.acroForm.textfield(
+            value="Ada King", x=110, y=692, width=100, height=18, fontSize=10, borderWidth=0
+        )
+
+    assert blocks(pdf([text("Name:", 700), field]), "pdf") == ["Name: Ada King"]
+
+
+def test_a_name_that_stands_on_end_or_aslant_heads_its_column():
+    def turned(word, x, angle):
+        return lambda c: (
+            c.saveState(),
+            c.translate(x, 700),
+            c.rotate(angle),
+            text(word, 0, 0)(c),
+            c.restoreState(),
+        )
+
+    page = [
+        text("Part", 700, 76),
+        turned("Life", 184, 90),
+        turned("Price", 276, 60),
+        *cells(PARTS[1:], 684, XS),
+    ]
+    assert blocks(pdf(page), "pdf") == [TABLE]
 
 
 @pytest.mark.parametrize("turn", [90, 180, 270])

@@ -10,7 +10,7 @@ import numpy as np
 from pypdfium2 import PdfMatrix, raw
 
 from knowtree.documents.pages.geometry import Box
-from knowtree.documents.pages.textlayer import View
+from knowtree.documents.pages.view import View
 
 THIN = 3  # points
 MAX_SEGMENTS = 2000  # of a path that may be a table's grid

@@ -7,6 +7,8 @@ from knowtree.documents.markup import END_SUP, SCRIPTS, SUP
 from knowtree.documents.pages.geometry import Piece
 from knowtree.shared.text import HAN
 
+GAP = 0.8  # letters' heights: a wider one may part two cells or two columns
+
 BULLET = re.compile(r"[•●▪■◆◇◦○‣·∙▶►➢➤❖✓]\s*|[-–*] +")
 NUMBER = re.compile(
     r"\d{1,3}[.)](?!\d)|[a-z][.)] |\((?:\d{1,2}|[a-zA-Z]|[ivx]+)\)|\[\d{1,3}\]|[①-⑳]"

@@ -10,7 +10,7 @@ from typing import Literal
 from knowtree.documents.markup import SCRIPT, SUP
 from knowtree.documents.pages.columns import Column
 from knowtree.documents.pages.geometry import Page, Piece, Table, common_size, rows, shared_width
-from knowtree.documents.pages.lines import BULLET, NUMBER, join, knit, tidy
+from knowtree.documents.pages.lines import BULLET, GAP, NUMBER, join, knit, tidy
 from knowtree.documents.pages.tables import CAPTION, LEADER, Tables
 from knowtree.shared.text import HAN, SENTENCE_END, has_han
 
@@ -87,7 +87,7 @@ def same_size(a: float, b: float, page: Page) -> bool:
 
 
 def blocks(column: Column, page: Page, tables: Tables) -> Iterator[Block]:
-    found = [*tables.among([knit(row, 0.8) for row in rows(column.pieces)]), *column.tables]
+    found = [*tables.among([knit(row, GAP) for row in rows(column.pieces)]), *column.tables]
     entries = [entry if isinstance(entry, Table) else join(entry) for entry in found]
     entries.sort(key=lambda entry: entry.y)
     pieces = [entry for entry in entries if isinstance(entry, Piece)]

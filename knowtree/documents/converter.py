@@ -1,5 +1,7 @@
 """HTML to Markdown by markdownify, with merged cells put right and links reduced to their text."""
 
+from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 from markdownify import MarkdownConverter
@@ -53,9 +55,15 @@ class Converter(MarkdownConverter):
                     row.update(dict.fromkeys(range(x, x + across), cell))
         width = max((max(row, default=0) + 1 for row in rows), default=0)
         limits.require_cells(width * len(rows))
-        # Names down the side and none along the top: it lists one thing's properties.
-        pairs = [line for line in lines if len(line) > 1]
-        sideways = bool(pairs) and all(line[0].name == "th" != line[-1].name for line in pairs[:3])
         table = [[row.get(x) or Cell() for x in range(width)] for row in rows]
-        blocks = grid.blocks(table, 0 if sideways and pairs[0][0].get_text().strip() else None)
+        blocks = grid.blocks(table, _header_rows([line for line in lines if len(line) > 1]))
         return "\n\n" + "\n\n".join([text.strip(), *blocks]) + "\n\n"
+
+
+def _header_rows(lines: Sequence[Any]) -> int | None:
+    """With names down its side and none along its top, a table lists one thing's properties."""
+    named = [[cell.name == "th" or not cell.get_text().strip() for cell in line] for line in lines[:5]]
+    marked = len(list(takewhile(all, named)))
+    if 0 < marked < len(named):
+        return marked
+    return 0 if named and all(line[0].name == "th" != line[-1].name for line in lines[:3]) else None

@@ -23,15 +23,7 @@ from knowtree.documents.parsed import Parsed
 from knowtree.shared.text import MATH, clean, unwrap
 
 _UNSEEN = {"del", "moveFrom", "Fallback", "instrText", "pPr", "rPr", "sdtPr", "rt", "sectPr"}
-_SPECIAL = {
-    "oMath",
-    "sym",
-    "lastRenderedPageBreak",
-    "txbxContent",
-    "chart",
-    "footnoteReference",
-    "endnoteReference",
-}
+_SPECIAL = set("oMath sym lastRenderedPageBreak txbxContent chart footnoteReference endnoteReference".split())
 _SIGNS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _LEADING = re.compile(rf"(?:\s|{markup.PAGE_MARK.pattern})*")
 
@@ -53,6 +45,14 @@ class _Style:
             list_id=value(paragraph, "numPr/numId") or self.list_id,
             depth=number(value(paragraph, "numPr/ilvl"), self.depth),
         )
+
+
+@dataclass(frozen=True)
+class _Run:
+    text: str
+    bold: bool
+    ready: bool = False
+    """It is Markdown already."""
 
 
 @dataclass(frozen=True)
@@ -131,14 +131,10 @@ class _Reader:
         settings, page = find(element, "pPr"), self._page
         style = self._style(value(settings, "pStyle")).under(settings)
         runs = list(self._runs(element, style.bold))
-        text = "".join(
-            "".join(text for text, _, _ in group)
-            if ready
-            else markup.literal("".join(t for t, _, _ in group))
-            for ready, group in groupby(runs, lambda run: run[1])
-        )
-        text = text.replace("~~~~", "")
-        bold = {bold for text, ready, bold in runs if text.strip() and not ready} == {True}
+        stretches = groupby(runs, lambda run: run.ready)
+        texts = (("".join(run.text for run in stretch), ready) for ready, stretch in stretches)
+        text = "".join(text if ready else markup.literal(text) for text, ready in texts).replace("~~~~", "")
+        bold = {run.bold for run in runs if run.text.strip() and not run.ready} == {True}
         label = self._numbering.next(style.list_id, style.depth) if text.strip() else ""
         # A line break parts paragraphs, unless it only wraps a sentence or a heading.
         for line in [text] if style.level else re.split(r"\n+(?!\s*[a-z])", text):
@@ -155,27 +151,26 @@ class _Reader:
             else:
                 yield from [markup.footnote(mark, self._text(aside))] if mark else self.blocks(aside)
 
-    def _runs(self, element: Element, bold: bool) -> Iterator[tuple[str, bool, bool]]:
-        """Texts, each with whether it is Markdown already, and whether it is bold."""
+    def _runs(self, element: Element, bold: bool) -> Iterator[_Run]:
         for child in element:
             name = tag(child)
             if name == "t" or name in _SIGNS:
-                yield _SIGNS.get(name) or clean(child.text or "").replace("\n", " "), False, bold
+                yield _Run(_SIGNS.get(name) or clean(child.text or "").replace("\n", " "), bold)
             elif name == "r":
                 yield from self._run(child, bold)
             elif name in _SPECIAL:
-                yield self._special(child, name), name != "sym", bold
+                yield _Run(self._special(child, name), bold, ready=name != "sym")
             elif name not in _UNSEEN:
                 yield from self._runs(child, bold)
 
-    def _run(self, run: Element, bold: bool) -> Iterator[tuple[str, bool, bool]]:
+    def _run(self, run: Element, bold: bool) -> Iterator[_Run]:
         settings = run[0] if len(run) and tag(run[0]) == "rPr" else None
         if _is_on(settings, "vanish", False):
             return
         script = markup.SCRIPTS.get(value(settings, "vertAlign"), "{}")
         script = f"~~{script}~~" if _is_on(settings, "strike", False) else script
-        for text, ready, own in self._runs(run, _is_on(settings, "b", bold)):
-            yield (text if ready or not text.strip() else script.format(text)), ready, own
+        for part in self._runs(run, _is_on(settings, "b", bold)):
+            yield part if part.ready or not part.text.strip() else _Run(script.format(part.text), part.bold)
 
     def _special(self, element: Element, name: str) -> str:
         if name == "oMath":

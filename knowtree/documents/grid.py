@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 from knowtree.documents import markup
@@ -36,29 +36,47 @@ def blocks(rows: Sequence[Row], header_rows: int | None = None) -> Iterator[str]
     if all(len(_filled(row)) == 1 for row in rows):  # a frame around text
         yield from map(_caption, dict.fromkeys(cell for row in rows for cell in _filled(row)))
         return
-    header: Sequence[Row] = []
-    body: list[Row] = []
-    used, n = True, 0  # whether the header has been written
+    part, n = _Part(), 0
     while n < len(rows):
         row, ahead = rows[n], rows[n : n + MAX_HEADER_ROWS + 1]
-        new: Sequence[Row] | None
-        if _is_caption(row):
-            new = None
-        elif header or body:
-            new = _new_header(ahead, header, after_caption=_is_caption(rows[n - 1]))
+        header = part.header_in(ahead, header_rows, after_caption=n > 0 and _is_caption(rows[n - 1]))
+        if header:
+            yield from part.markdown()
+            part = _Part(header)
+        elif _is_caption(row):
+            yield from (*part.markdown(), _caption(row[0]))
+            part = _Part(part.header if part.body or part.inherited else (), inherited=True)
         else:
-            new = ahead[:header_rows] if header_rows is not None else _header(ahead)
-        if new is None or new:
-            yield from _table(header, body) if body or used else _table([], header)
-            header, body, used = new or (header if body or used else []), [], not new
-            yield from [] if new else [_caption(row[0])]
-        else:
-            # After a caption, a header still holds only for rows that are divided as it is.
-            stale = used and header and not body and _joints(row) != _joints(header[-1])
-            header = [] if stale else header
-            body.append(row)
-        n += len(new or [row])
-    yield from _table(header, body) if body or used else _table([], header)
+            part.add(row)
+        n += len(header) or 1
+    yield from part.markdown()
+
+
+@dataclass
+class _Part:
+    """Rows under one header, between captions."""
+
+    header: Sequence[Row] = ()
+    inherited: bool = False
+    """Its header is that of the part before."""
+    body: list[Row] = field(default_factory=list)
+
+    def header_in(self, rows: Sequence[Row], marked: int | None, *, after_caption: bool) -> Sequence[Row]:
+        """Those at the start of the coming rows that begin another part."""
+        if _is_caption(rows[0]):
+            return ()
+        if self.header or self.body:
+            return _new_header(rows, self.header, after_caption=after_caption)
+        return _header(rows) if marked is None else rows[:marked]
+
+    def add(self, row: Row) -> None:
+        if self.inherited and self.header and not self.body and _joints(row) != _joints(self.header[-1]):
+            self.header = ()  # it is divided differently, and so is another table
+        self.body.append(row)
+
+    def markdown(self) -> Iterator[str]:
+        """A header with nothing under it was no header."""
+        return _table(self.header, self.body) if self.body or self.inherited else _table((), self.header)
 
 
 def _filled(row: Row) -> list[Cell]:
@@ -112,18 +130,10 @@ def _spread(upper: Row, lower: Row) -> Row:
     names = [n for n in range(1, len(upper)) if _begins(upper, n)]
     size, over = divmod(len(columns), len(names) or 1)
     groups = [columns[n : n + size] for n in range(0, len(columns), size or 1)]
-    if (
-        over
-        or size < 2
-        or not names
-        or not all(g[0] <= n <= g[-1] for g, n in zip(groups, names, strict=True))
-    ):
+    placed = list(zip(groups, names, strict=False))
+    if over or size < 2 or not all(group[0] <= name <= group[-1] for group, name in placed):
         return upper
-    given = {
-        n: upper[name]
-        for group, name in zip(groups, names, strict=True)
-        for n in range(group[0], group[-1] + 1)
-    }
+    given = {n: upper[name] for group, name in placed for n in range(group[0], group[-1] + 1)}
     return [given.get(n, cell) for n, cell in enumerate(upper)]
 
 

@@ -12,7 +12,7 @@ from knowtree.shared.changes import Edit
 from knowtree.shared.errors import NotFound
 from knowtree.shared.tree import Amendment, EditKind, Noted
 from knowtree.shared.types import Node
-from knowtree.store import bases, nodes
+from knowtree.store import bases, documents, nodes
 from knowtree.store.database import Transaction
 from knowtree.store.tables import document, edit, node
 
@@ -50,16 +50,12 @@ class Part:
 
 def add(transaction: Transaction, kb_id: int, kind: EditKind, parts: Sequence[Part]) -> Edit:
     """Call it while holding the knowledge base's lock."""
-    cards = nodes.ids_by_key(transaction, kb_id, {key for p in parts for key in (p.card, p.other) if key})
-    keys = select(document.c.key, document.c.id).where(document.c.kb_id == kb_id)
-    documents = {
-        p.document: transaction.execute(keys.where(document.c.key == p.document)).first()
-        for p in parts
-        if p.document
+    named = {key for part in parts for key in (part.card, part.other) if key}
+    cards = nodes.ids_by_key(transaction, kb_id, named)
+    owners = {
+        part.document: documents.by_key(transaction, kb_id, part.document) for part in parts if part.document
     }
-    if not all(documents.values()) or any(
-        key not in cards for p in parts for key in (p.card, p.other) if key
-    ):
+    if len(cards) < len(named) or not all(owners.values()):
         raise NotFound("it has just been purged")
     # A number is never given twice, so that undoing one twice does no harm.
     common = {"kb_id": kb_id, "kind": kind, "created_at": time.time()}
@@ -70,7 +66,7 @@ def add(transaction: Transaction, kb_id: int, kind: EditKind, parts: Sequence[Pa
             **{name: getattr(part, name) for name in ("topic", "question", "answer", "name")},
             "node_id": cards.get(part.card or ""),
             "other_id": cards.get(part.other or ""),
-            "document_id": found.id if (found := documents.get(part.document or "")) else None,
+            "document_id": found.id if (found := owners.get(part.document or "")) else None,
         }
         for part in parts
     ]

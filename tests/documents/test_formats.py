@@ -79,6 +79,15 @@ def test_a_web_table_s_merged_cells_stay_with_their_rows_and_columns():
     ]
 
 
+def test_a_web_table_s_header_is_what_it_marks_as_one():
+    sizes = "<table><tr><th>Size<th>10<th>20<tr><td>Flow<td>3<td>8</table>"
+    facts = "<table><tr><th>Maker<td>Acme<tr><th>Town<td>Leeds</table>"
+    assert [table.split("\n")[0] for table in blocks((sizes + facts).encode(), "html")] == [
+        "| Size | 10 | 20 |",
+        "|  |  |",
+    ]
+
+
 def test_a_page_loses_its_lists_of_references_but_not_a_section_about_references():
     page = """<p>A pump moves water.</p><h2>References</h2><p>A reference names an object.</p>
     <h2>External links</h2><ul><li>Smith, Pumps, 1999.</li></ul>"""

@@ -1,8 +1,10 @@
 """With the real OCR models, on small pages."""
 
+from pathlib import Path
+
 import pypdfium2 as pdfium
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 from reportlab.lib.utils import ImageReader
 
 from knowtree.documents import formats
@@ -30,6 +32,18 @@ def png(image):
 def test_a_picture_is_read_however_it_lies(turn):
     turned = PAGE.rotate(turn, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
     assert blocks(png(turned), "image") == [SENTENCE]
+
+
+def test_chinese_is_read_and_its_lines_are_joined_with_no_space():
+    data = (Path(__file__).parent / "chinese.png").read_bytes()
+    assert blocks(data, "image") == ["启动水泵之前，必须先打开进口阀门，并向泵壳灌入1,250升清水。"]
+
+
+@pytest.mark.parametrize("dark", [(0, 0, 900, 480), (0, 130, 900, 250)], ids=["page", "band"])
+def test_light_letters_on_a_dark_ground_are_read(dark):
+    page = PAGE.convert("L")
+    page.paste(ImageOps.invert(page.crop(dark)), dark)
+    assert blocks(png(page), "image") == [SENTENCE]
 
 
 def test_black_letters_on_a_clear_ground_are_read():

@@ -37,6 +37,7 @@ _WIDE_COMMA = re.compile(r"(?<=\d)(?:， ?|, )(?=\d{3}(?!\d))")
 def read(image: Image, number: int, width: float) -> Page:
     """The page comes out `width` wide. Raises `BadDocument` if it shows text that cannot be made out."""
     limits.extend_time()
+    image = 255 - image if np.median(image) < 100 else image  # light letters on a dark ground
     unit = width / image.shape[1]
     if (grown := min(3, math.sqrt(DETECTION_AREA / image.size))) > 1.5 and max(image.shape) < SIDE / 2:
         image, unit = cv2.resize(image, None, fx=grown, fy=grown, interpolation=cv2.INTER_CUBIC), unit / grown
@@ -148,7 +149,9 @@ def _crop(image: Image, quad: NDArray[Any]) -> Image:
 
 
 def _ink(image: Image) -> Image:
-    return cv2.adaptiveThreshold(image, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 31, 25)
+    """Marks that are thin, and darker than what is on both sides of them."""
+    depth = cv2.morphologyEx(image, cv2.MORPH_BLACKHAT, np.ones((11, 11), np.uint8))
+    return cv2.threshold(depth, 35, 255, cv2.THRESH_BINARY)[1]
 
 
 def _rules(image: Image, line_height: float) -> list[Box]:

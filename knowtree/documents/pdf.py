@@ -55,9 +55,11 @@ def opened(data: bytes, password: str | None = None) -> Iterator[Any]:
 
 def _page(document: Any, index: int) -> Any:
     """What was filled in on a form is drawn over the page, until that is flattened."""
-    if document.get_formtype():
-        with closing(document[index]) as page:
-            raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+    page = document[index]
+    if not (document.get_formtype() and raw.FPDFPage_GetAnnotCount(page)):
+        return page
+    with closing(page):
+        raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
     return document[index]
 
 

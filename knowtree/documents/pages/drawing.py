@@ -71,16 +71,19 @@ def _matrix(one: Any, outer: Any) -> Any:
 
 def _straight_lines(path: Any, outer: Any) -> list[Corners] | None:
     """None if it has curves or slopes. A shaded area's outline is no rule: Word shades line by line."""
-    count, matrix = raw.FPDFPath_CountSegments(path), _matrix(path, outer)
+    count = raw.FPDFPath_CountSegments(path)
     if count > MAX_SEGMENTS:
         return None
-    x, y, fill, stroked = ctypes.c_float(), ctypes.c_float(), ctypes.c_int(), ctypes.c_int()
-    figures: list[list[tuple[float, float]]] = []
+    segments = []
     for n in range(count):
         segment = raw.FPDFPath_GetPathSegment(path, n)
-        kind = raw.FPDFPathSegment_GetType(segment)
-        if kind == raw.FPDF_SEGMENT_BEZIERTO:
+        if (kind := raw.FPDFPathSegment_GetType(segment)) == raw.FPDF_SEGMENT_BEZIERTO:
             return None
+        segments.append((segment, kind))
+    x, y, fill, stroked = ctypes.c_float(), ctypes.c_float(), ctypes.c_int(), ctypes.c_int()
+    matrix = _matrix(path, outer)
+    figures: list[list[tuple[float, float]]] = []
+    for segment, kind in segments:
         if kind == raw.FPDF_SEGMENT_MOVETO or not figures:
             figures.append([])
         raw.FPDFPathSegment_GetPoint(segment, x, y)

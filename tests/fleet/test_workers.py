@@ -86,9 +86,14 @@ def test_a_pool_that_is_down_or_cold_is_waited_for_and_fails_nothing(fleet, writ
         eventually(lambda: "the model is not available" in notes)
         cold = Simulator(port=gone.port)
         cold.health, cold.fault = 502, lambda exchange: (502, {}, "Bad Gateway")
+
+        def warm_but_busy(exchange):
+            cold.health = 200  # not sooner: a 502 whose probe then finds the server well is a failed attempt
+            return "503"
+
         with cold:
             eventually(lambda: len(cold.exchanges) >= 2)
-            cold.health, cold.fault = 200, lambda exchange: "503"
+            cold.fault = warm_but_busy
             eventually(lambda: sum(exchange.fault == "503" for exchange in cold.exchanges) >= 2)
             cold.fault = lambda exchange: None
             assert report.result().ok

@@ -27,6 +27,7 @@ FORMATS = {
     ".tsv": "csv",
     ".epub": "epub",
 }
+KNOWN = frozenset({*FORMATS.values(), DECK})
 NAMES = "PDF, DOCX, PPTX, XLSX, CSV, EPUB, HTML, Markdown, text and pictures of pages"
 
 

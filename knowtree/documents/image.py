@@ -1,6 +1,5 @@
 """Pictures of pages: scans, photographs and screenshots."""
 
-import math
 from collections.abc import Iterator
 from io import BytesIO
 
@@ -64,6 +63,6 @@ def _grey(frame: Image.Image, side: int) -> ocr.Image:
         frame = Image.fromarray((shades * 255 / max(shades.max(), 1)).astype(np.uint8))
     if frame.has_transparency_data:
         frame = Image.alpha_composite(Image.new("RGBA", frame.size, "white"), frame.convert("RGBA"))
-    scale = min(1, side / min(max(frame.size), 1.5 * math.sqrt(frame.width * frame.height)))
+    scale = min(1, ocr.scale_for(*frame.size, side))
     size = (max(1, round(frame.width * scale)), max(1, round(frame.height * scale * stretch)))
     return np.asarray(frame.convert("L").resize(size, Image.Resampling.LANCZOS))

@@ -154,8 +154,7 @@ class _Sheet:
     def _recognised(self, box: Box) -> Page:
         from knowtree.documents.pages import ocr
 
-        # A long strip of a page needs its width, more than its length allows.
-        scale = ocr.SIDE / min(max(self._view.size), 1.5 * math.sqrt(self._whole.area))
+        scale = ocr.scale_for(*self._view.size)
         return ocr.read(self._picture(box, scale), self._page.number, box.width)
 
     def _picture(self, box: Box, scale: float) -> Any:

@@ -84,7 +84,7 @@ def _restored(context: Context, base: Base, archive: ZipFile) -> bool:
         if erasures.hold(transaction, base.tenant_id) != seen:
             return False
         transfer.require_empty(transaction, base)
-        loader = transfer.Loader(transaction, base, {*formats.FORMATS.values(), formats.DECK})
+        loader = transfer.Loader(transaction, base, formats.KNOWN)
         loader.load(lambda table: _rows(archive, f"{table}.jsonl"))
         _require_whole(transaction, base, stored)
     return True

@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping
 
 from knowtree.knowledge.succession import successors
-from knowtree.library.intake import receipt
+from knowtree.library.intake import receipt, take_out, want
 from knowtree.shared.changes import ChangedCard, Diff, QuotedCard, Version, one_back
 from knowtree.shared.errors import NotFound, UsageError
 from knowtree.shared.reports import Receipt, Stage
@@ -16,7 +16,7 @@ from knowtree.store.documents import DocumentRow
 from knowtree.store.purge import delete_document
 from knowtree.workers.context import Context
 from knowtree.workers.erase import erase, owe
-from knowtree.workers.merge import fan_in, withdraw
+from knowtree.workers.merge import fan_in
 
 
 def versions(context: Context, base: Base, reference: str) -> list[Version]:
@@ -61,7 +61,7 @@ def rollback(context: Context, base: Base, reference: str, number: int | None) -
         target = _id_of(listed, number or one_back(list(listed.values())), document)
         if target == document.wanted_id:
             return receipt("unchanged", document)
-        _want(transaction, base.id, document, target)
+        _resume(transaction, base.id, document, target)
     return receipt("rolled back", document)
 
 
@@ -71,7 +71,7 @@ def restore(context: Context, base: Base, reference: str) -> Receipt:
         document = documents.resolve(transaction, base.id, reference, or_removed=True)
         if document.wanted_id is not None:
             return receipt("unchanged", document)
-        _want(
+        _resume(
             transaction, base.id, document, document.removed_id or max(status.versions(transaction, document))
         )
     return receipt("restored", document)
@@ -82,24 +82,22 @@ def purge(context: Context, base: Base, reference: str) -> Receipt:
         bases.lock(transaction, base.id)
         document = documents.resolve(transaction, base.id, reference, or_removed=True)
         owe(transaction, base.id, base.tenant_id)
-        documents.change(transaction, document.id, wanted_id=None, active_id=None)
-        withdraw(transaction, base.id, [document.wanted_id, document.active_id])
+        take_out(transaction, base.id, document)
         delete_document(transaction, base.id, document.id)
     erase(context, base.tenant_id)
     return receipt("purged", document)
 
 
-def _want(transaction: Transaction, kb_id: int, document: DocumentRow, version_id: int) -> None:
+def _resume(transaction: Transaction, kb_id: int, document: DocumentRow, version_id: int) -> None:
     """Make a stored version the wanted one. Only what it never finished is done now."""
-    documents.change(transaction, document.id, wanted_id=version_id)
-    if document.wanted_id != document.active_id:
-        withdraw(transaction, kb_id, [document.wanted_id])
+    want(transaction, kb_id, document, version_id)
     if version_id == document.active_id:
         return
     documents.change_version(transaction, version_id, resumed_at=time.time())
-    if documents.get_version(transaction, version_id).outline is None:
+    version = documents.get_version(transaction, version_id)
+    if version.outline is None:
         jobs.add(transaction, kb_id, version_id, Stage.PARSE)
-    elif not documents.get_version(transaction, version_id).complete:
+    elif not version.complete:
         for stage, ids in chunks.unfinished(transaction, version_id).items():
             jobs.add(transaction, kb_id, version_id, stage, ({"chunk": id} for id in ids))
     fan_in(transaction, kb_id, version_id)

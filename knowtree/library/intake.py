@@ -45,9 +45,7 @@ def _add_version(
     version_id = documents.add_version(
         transaction, document.id, source=source, format=upload.format, title=upload.title, extractor=extractor
     )
-    documents.change(transaction, document.id, wanted_id=version_id)
-    if document.wanted_id != document.active_id:
-        withdraw(transaction, kb_id, [document.wanted_id])
+    want(transaction, kb_id, document, version_id)
     jobs.add(transaction, kb_id, version_id, Stage.PARSE)
     return receipt("added" if document.wanted_id is None else "updated", document)
 
@@ -56,14 +54,7 @@ def remove(context: Context, base: Base, reference: str) -> Receipt:
     with context.database.write() as transaction:
         bases.lock(transaction, base.id)
         document = documents.resolve(transaction, base.id, reference)
-        documents.change(
-            transaction,
-            document.id,
-            wanted_id=None,
-            active_id=None,
-            removed_id=document.active_id or document.wanted_id,
-        )
-        withdraw(transaction, base.id, [document.wanted_id, document.active_id])
+        take_out(transaction, base.id, document)
     return receipt("removed", document)
 
 
@@ -96,8 +87,7 @@ def reindex(context: Context, base: Base) -> None:
 
 def _cancel(transaction: Transaction, kb_id: int, document: DocumentRow) -> Action:
     if document.wanted_id != document.active_id:
-        documents.change(transaction, document.id, wanted_id=document.active_id)
-        withdraw(transaction, kb_id, [document.wanted_id])
+        want(transaction, kb_id, document, document.active_id)
     elif document.active_id and jobs.exists(
         transaction, kb_id, document.active_id, jobs.WAITING, jobs.RUNNING
     ):
@@ -106,6 +96,19 @@ def _cancel(transaction: Transaction, kb_id: int, document: DocumentRow) -> Acti
     else:
         return "unchanged"
     return "cancelled"
+
+
+def want(transaction: Transaction, kb_id: int, document: DocumentRow, version_id: int | None) -> None:
+    """A version that was still on its way is given up. The shown one stays until this one replaces it."""
+    documents.change(transaction, document.id, wanted_id=version_id)
+    if document.wanted_id != document.active_id:
+        withdraw(transaction, kb_id, [document.wanted_id])
+
+
+def take_out(transaction: Transaction, kb_id: int, document: DocumentRow) -> None:
+    last = document.active_id or document.wanted_id
+    documents.change(transaction, document.id, wanted_id=None, active_id=None, removed_id=last)
+    withdraw(transaction, kb_id, [document.wanted_id, document.active_id])
 
 
 def receipt(action: Action, document: DocumentRow) -> Receipt:

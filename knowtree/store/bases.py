@@ -63,14 +63,15 @@ def embedders(transaction: Transaction, kb_id: int) -> tuple[str | None, str | N
     return used, coming
 
 
-def require_embedder(transaction: Transaction, kb_id: int, embedder: str) -> None:
-    """Vectors of two embedders cannot be compared."""
+def require_embedder(transaction: Transaction, kb_id: int, embedder: str) -> str | None:
+    """Vectors of two embedders cannot be compared. Returns the one that made the stored vectors."""
     used, coming = embedders(transaction, kb_id)
     if used is not None and embedder not in (used, coming):
         raise UsageError(
             f"this knowledge base was embedded with {used}, not {embedder};"
             " set KNOWTREE_EMBEDDER back, or run `knowtree reindex`"
         )
+    return used
 
 
 def record_embedder(transaction: Transaction, kb_id: int, embedder: str) -> None:

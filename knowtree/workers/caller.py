@@ -117,7 +117,8 @@ class Caller:
         while wanted:
             trace = context.blobs(job.tenant_id).save(Trace(request.text, reply.text))
             with context.database.write() as transaction:
-                if seen == (seen := erasures.hold(transaction, job.tenant_id)):
+                before, seen = seen, erasures.hold(transaction, job.tenant_id)
+                if seen == before:
                     made = replace(spent, version_id=job.version_id, key=key, trace=trace, nodes=self.nodes)
                     self.used.append(calls.add(transaction, job.tenant_id, made))
                     return

@@ -39,8 +39,7 @@ def embed(context: Context, job: Job) -> Commit:
 
 def _require_embedder(transaction: Transaction, kb_id: int, name: str) -> None:
     """New cards wait for a reindex to end, since their vectors would not fit among the old ones."""
-    bases.require_embedder(transaction, kb_id, name)
-    if bases.embedders(transaction, kb_id)[0] not in (None, name):
+    if bases.require_embedder(transaction, kb_id, name) not in (None, name):
         if jobs.exists(transaction, kb_id, None, WAITING, RUNNING):
             raise NotYet(REINDEX_WAIT)
         raise UsageError("a reindex has failed; `knowtree retry` goes on with it")

@@ -19,7 +19,7 @@ from knowtree.shared.changes import Estimate
 from knowtree.shared.reports import Accepted, DocumentStatus, Page
 from knowtree.shared.tree import State
 
-Format = StrEnum("Format", sorted({*formats.FORMATS.values(), formats.DECK}))  # type: ignore[misc]
+Format = StrEnum("Format", sorted(formats.KNOWN))  # type: ignore[misc]
 Reference = Annotated[Name, Path(description="An id, a name, or a base name that only one document has.")]
 Password = Annotated[
     str | None,

@@ -63,6 +63,11 @@ def read(image: Image, number: int, width: float) -> Page:
     return Page(number, image.shape[1] * unit, image.shape[0] * unit, pieces, rules, scanned=True)
 
 
+def scale_for(width: float, height: float, side: int = SIDE) -> float:
+    """A long strip of a page needs its width, more than its length allows."""
+    return side / min(max(width, height), 1.5 * math.sqrt(width * height))
+
+
 def recognise(lines: Sequence[Image]) -> list[tuple[str, float]]:
     """The text in each picture of one line, and how sure that is."""
     if not lines:

@@ -101,7 +101,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         simulator = self.server.simulator
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        sent = self.rfile.read(length := int(self.headers["Content-Length"]))
+        if len(sent) < length:
+            raise ConnectionResetError
+        body = json.loads(sent)
         prompt = body["messages"][-1]["content"]
         schema = body.get("response_format", {}).get("json_schema", {}).get("schema", {})
         kind, reply = reply_to(prompt, set(schema.get("properties", ())), simulator.reword)

@@ -42,6 +42,14 @@ def test_each_queue_has_its_own_worker_and_each_role_its_adapter(fleet, server, 
 def test_one_document_sent_eight_times_at_once_leaves_no_duplicates(fleet, server, write):
     """A model words the same card differently each time, so the copies must find each other."""
     server.latency, server.reword = 0.2, True
+    asked = []
+
+    def hold_until_two_copies_ask(exchange):  # or one reply might be cached in time for all the others
+        asked.append(exchange.prompt)
+        if exchange.kind == "extract":
+            eventually(lambda: len(set(asked)) < len(asked))
+
+    server.fault = hold_until_two_copies_ask
     fleet.worker(processes=4).wait(120)
     key, path = fleet.tenant("acme"), write("a.md", article(1))
     kbs = [fleet.kb(key) for _ in range(8)]

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from knowtree.cli import editing, history, servers, tenants
+from knowtree.cli import asking, editing, evaluating, graph, history, servers, tenants
 from knowtree.cli.options import Json, Kb, NoWait
 from knowtree.cli.running import opened, tell, work
 from knowtree.shared.errors import KnowtreeError, UsageError
@@ -20,6 +20,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
+app.add_typer(asking.app)
+app.add_typer(graph.app, name="graph")
+app.add_typer(evaluating.app, name="eval")
 app.add_typer(history.app)
 app.add_typer(editing.app)
 app.add_typer(servers.app)
@@ -36,9 +39,10 @@ class Format(StrEnum):
     JSON = "json"
     MARKDOWN = "markdown"
     HTML = "html"
+    GRAPHML = "graphml"
 
 
-_SUFFIXES = {".md": Format.MARKDOWN, ".html": Format.HTML, ".htm": Format.HTML}
+_SUFFIXES = {".md": Format.MARKDOWN, ".html": Format.HTML, ".htm": Format.HTML, ".graphml": Format.GRAPHML}
 
 
 @app.command()
@@ -50,6 +54,9 @@ def add(
     name: Name = None,
     password: Password = None,
     estimate: Annotated[bool, typer.Option("--estimate", help="Only say what it would take.")] = False,
+    no_cards: Annotated[
+        bool, typer.Option("--no-cards", help="Only index them, for search and ask.")
+    ] = False,
     no_wait: NoWait = False,
     kb: Kb = "default",
     json: Json = False,
@@ -59,10 +66,17 @@ def add(
         from knowtree.cli import show_changes
 
         found = tell(
-            kb, json, lambda base: base.estimate(*paths, name=name, password=password), show_changes.estimate
+            kb,
+            json,
+            lambda base: base.estimate(*paths, name=name, password=password, cards=not no_cards),
+            show_changes.estimate,
         )
         raise typer.Exit(1 if found.refused else 0)
-    work(kb, json, lambda base: base.add(*paths, name=name, password=password, wait=not no_wait))
+    work(
+        kb,
+        json,
+        lambda base: base.add(*paths, name=name, password=password, cards=not no_cards, wait=not no_wait),
+    )
 
 
 @app.command("import")
@@ -106,7 +120,7 @@ def export(
     kb: Kb = "default",
     json: Json = False,
 ) -> None:
-    """Write the tree as JSON, Markdown or a mind map."""
+    """Write the tree as JSON, Markdown or a mind map, or the graph as GraphML."""
     from knowtree.cli import show
 
     format = format or _SUFFIXES.get(output.suffix.lower() if output else "", Format.JSON)

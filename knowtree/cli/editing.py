@@ -50,37 +50,37 @@ def edit(
     json: Json = False,
 ) -> None:
     """Change a card's wording. It keeps its id and its quote."""
-    _make(kb, json, lambda base: base.edit_card(card, question=question, answer=answer))
+    make_edit(kb, json, lambda base: base.edit_card(card, question=question, answer=answer))
 
 
 @card_app.command()
 def hide(card: Card, kb: Kb = "default", json: Json = False) -> None:
     """Leave a card out of the tree."""
-    _make(kb, json, lambda base: base.hide_card(card))
+    make_edit(kb, json, lambda base: base.hide_card(card))
 
 
 @card_app.command()
 def move(card: Card, topic: Topic, kb: Kb = "default", json: Json = False) -> None:
     """Put a card under another topic. A new name makes a new topic."""
-    _make(kb, json, lambda base: base.move_card(card, topic))
+    make_edit(kb, json, lambda base: base.move_card(card, topic))
 
 
 @card_app.command()
 def merge(card: Card, into: Card, kb: Kb = "default", json: Json = False) -> None:
     """Make the first card another wording of the second."""
-    _make(kb, json, lambda base: base.merge_cards(card, into))
+    make_edit(kb, json, lambda base: base.merge_cards(card, into))
 
 
 @card_app.command()
 def split(card: Card, kb: Kb = "default", json: Json = False) -> None:
     """Make a merged wording a card of its own; given the card, all of its wordings."""
-    _make(kb, json, lambda base: base.split_card(card))
+    make_edit(kb, json, lambda base: base.split_card(card))
 
 
 @topic_app.command()
 def rename(topic: Topic, name: str, kb: Kb = "default", json: Json = False) -> None:
     """Give a topic another name."""
-    _make(kb, json, lambda base: base.rename_topic(topic, name))
+    make_edit(kb, json, lambda base: base.rename_topic(topic, name))
 
 
 @app.command()
@@ -101,5 +101,5 @@ def undo(
     tell(kb, json, lambda base: base.undo(number), lambda undone: print(f"Edit {undone.number} is undone."))
 
 
-def _make(kb: str, json: bool, do: Callable[["KnowledgeBase"], "Edit"]) -> None:
+def make_edit(kb: str, json: bool, do: Callable[["KnowledgeBase"], "Edit"]) -> None:
     tell(kb, json, do, lambda made: print(f"Done. `knowtree undo {made.number}` takes it back."))

@@ -19,6 +19,7 @@ from knowtree.shared.reports import (
     Usage,
 )
 from knowtree.shared.tenancy import Key, NewKey, Tenant
+from knowtree.shared.text import counted
 
 MOST_LISTED = 50  # a longer summary lists only the documents that need attention
 MOST_FAILURES = 10
@@ -159,7 +160,3 @@ def _failures(name: str, failures: Sequence[Failure]) -> Iterator[str]:
         yield f"{name}: {where}{failure.error}"
     if len(failures) > MOST_FAILURES:
         yield f"{name}: and {len(failures) - MOST_FAILURES:,} more; `knowtree status --json` lists them"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -4,9 +4,9 @@ import sys
 from collections import defaultdict
 from collections.abc import Sequence
 
-from knowtree.cli.show import counted, spending
+from knowtree.cli.show import spending
 from knowtree.shared.changes import Diff, Edit, Estimate, QuotedCard, Version
-from knowtree.shared.text import unwrap
+from knowtree.shared.text import counted, unwrap
 from knowtree.shared.tree import Card, Topic, Wording
 
 

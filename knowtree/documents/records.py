@@ -21,27 +21,27 @@ def _filled(text: str) -> str:
     return text
 
 
-_Text = Annotated[str, AfterValidator(_filled)]
+Text = Annotated[str, AfterValidator(_filled)]
 _Label = Annotated[str | None, AfterValidator(lambda text: unwrap(clean(text or "")))]
 
 
-class _Record(BaseModel):
+class Record(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
-class DocumentRecord(_Record):
-    text: _Text
+class DocumentRecord(Record):
+    text: Text
     title: _Label = None
     id: _Label = None
 
 
-class CardRecord(_Record):
-    question: _Text = Field(max_length=MAX_CARD_CHARACTERS)
-    answer: _Text = Field(max_length=MAX_CARD_CHARACTERS)
+class CardRecord(Record):
+    question: Text = Field(max_length=MAX_CARD_CHARACTERS)
+    answer: Text = Field(max_length=MAX_CARD_CHARACTERS)
     topic: _Label = None
 
 
-R = TypeVar("R", bound=_Record)
+R = TypeVar("R", bound=Record)
 
 
 def read(data: bytes, shape: type[R]) -> Iterator[tuple[int, R | BadDocument]]:

@@ -1,10 +1,12 @@
 """What `KnowledgeBase` needs of a knowledge base, whether it is in this process or behind a server."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import IO, Protocol
 
 from knowtree.library.sources import Upload
-from knowtree.shared.changes import Correction, Diff, Edit, Estimate, Version
+from knowtree.shared.answers import Answer, Fact, OnStep, Query, Results
+from knowtree.shared.changes import Conversation, Correction, Diff, Edit, Estimate, Version
+from knowtree.shared.graph import EntityGraph
 from knowtree.shared.reports import Accepted, DocumentStatus, DocumentUsage, OnProgress, Page, Summary, Usage
 from knowtree.shared.tree import Tree
 
@@ -68,5 +70,24 @@ class Backend(Protocol):
     def tree(self) -> Tree: ...
 
     def export(self, format: str) -> str: ...
+
+    def search(self, query: Query, count: int) -> Results: ...
+
+    def ask(self, query: Query, conversation: str | None, on_step: OnStep) -> Answer: ...
+
+    def conversations(self, after: str | None, limit: int) -> Page[Conversation]: ...
+
+    def conversation(self, name: str) -> list[Answer]: ...
+
+    def delete_conversation(self, name: str) -> list[Answer]: ...
+
+    def graph(self) -> EntityGraph: ...
+
+    def facts(self, about: str) -> list[Fact]: ...
+
+    def relations(self, types: Sequence[str] | None) -> list[str]: ...
+
+    def catch_up(self) -> None:
+        """Index what was stored before Knowtree could search, unless workers see to that."""
 
     def close(self) -> None: ...

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import IO
@@ -15,8 +15,9 @@ from knowtree.store import bases, erasures, inventory, transfer
 from knowtree.store.bases import Base
 from knowtree.store.database import Transaction
 from knowtree.workers.context import Context
+from knowtree.workers.index import catch_up
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 10 * 2**30  # unpacked
 MAX_ROW_BYTES = 16 * 2**20
 AT_ONCE = 8  # blobs, since S3 answers each slowly
@@ -24,7 +25,7 @@ AT_ONCE = 8  # blobs, since S3 answers each slowly
 _MANIFEST = "knowtree.json"
 
 
-def write(context: Context, base: Base, file: IO[bytes]) -> None:
+def write(context: Context, base: Base, asker: str, file: IO[bytes]) -> None:
     """As it stood at one moment, unfinished work included."""
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         with archive.open(_MANIFEST, "w") as entry:
@@ -33,7 +34,7 @@ def write(context: Context, base: Base, file: IO[bytes]) -> None:
             names = sorted(inventory.blob_names(transaction, base.id))
             for table in transfer.TABLES:
                 with archive.open(f"{table}.jsonl", "w", force_zip64=True) as entry:
-                    for rows in batches(transfer.dump(transaction, base.id, table)):
+                    for rows in batches(transfer.dump(transaction, base.id, table, asker)):
                         entry.write(
                             "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
                         )
@@ -45,16 +46,16 @@ def write(context: Context, base: Base, file: IO[bytes]) -> None:
         _require_size(archive)
 
 
-def restore(context: Context, base: Base, file: IO[bytes]) -> None:
+def restore(context: Context, base: Base, asker: str, file: IO[bytes]) -> None:
     """All of it or nothing, into a knowledge base that is empty."""
     with context.database.read() as transaction:
         transfer.require_empty(transaction, base)
     try:
         with ZipFile(file) as archive:
             _require_size(archive)
-            if next(_rows(archive, _MANIFEST), {})["format"] != FORMAT:
+            if (format := next(_rows(archive, _MANIFEST), {})["format"]) > FORMAT:
                 raise BadDocument("the backup was made by a newer Knowtree; upgrade to restore it")
-            while not _restored(context, base, archive):
+            while not _restored(context, base, asker, archive, transfer.SINCE_SEARCH if format == 1 else ()):
                 pass
     except (
         BadZipFile,
@@ -69,7 +70,7 @@ def restore(context: Context, base: Base, file: IO[bytes]) -> None:
         raise BadDocument("it is not a Knowtree backup, or it is damaged") from error
 
 
-def _restored(context: Context, base: Base, archive: ZipFile) -> bool:
+def _restored(context: Context, base: Base, asker: str, archive: ZipFile, lacks: Collection[str]) -> bool:
     """False if a purge may have taken its blobs for unused ones."""
     with context.database.read() as transaction:
         seen = erasures.count(transaction, base.tenant_id)
@@ -84,9 +85,10 @@ def _restored(context: Context, base: Base, archive: ZipFile) -> bool:
         if erasures.hold(transaction, base.tenant_id) != seen:
             return False
         transfer.require_empty(transaction, base)
-        loader = transfer.Loader(transaction, base, formats.KNOWN)
-        loader.load(lambda table: _rows(archive, f"{table}.jsonl"))
+        loader = transfer.Loader(transaction, base, formats.KNOWN, asker)
+        loader.load(lambda table: () if table in lacks else _rows(archive, f"{table}.jsonl"))
         _require_whole(transaction, base, stored)
+        catch_up(transaction, base.id)
     return True
 
 

@@ -59,12 +59,14 @@ class Connection:
 
         self._patiently(attempt)
 
-    def follow(self, kind: type[T], path: str, is_last: Callable[[T], bool], **params: Any) -> T:
+    def follow(
+        self, kind: type[T], path: str, is_last: Callable[[T], bool], body: Body = None, **params: Any
+    ) -> T:
         """Give each server-sent event to `is_last`, and return the one that it picks."""
 
         def attempt() -> T | None:
-            with self._exchange("GET", path, None, params) as response:
-                lines = (line[5:] for line in response.iter_lines() if line.startswith("data:"))
+            with self._exchange("POST" if body else "GET", path, body, params) as response:
+                lines = (line[5:] for line in _lines(response) if line.startswith("data:"))
                 return next(filter(is_last, (self._parsed(kind, line) for line in lines)), None)
 
         while (last := self._patiently(attempt)) is None:  # the server ends each stream after a while
@@ -123,3 +125,11 @@ class Connection:
             said = shorten(unwrap(clean(text[:200])), 60)
             raise KnowtreeError(f"{self._address} (KNOWTREE_URL) is no Knowtree server: {said!r}") from error
         return value
+
+
+def _lines(response: httpx.Response) -> Iterator[str]:
+    """httpx would also end a line at U+2028 and its like, which JSON leaves as they are."""
+    rest = ""
+    for text in response.iter_text():
+        *whole, rest = (rest + text).split("\n")
+        yield from whole

@@ -1,14 +1,16 @@
 """A knowledge base in a store that this process has open."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO, Self
 
 from knowtree.knowledge import tree
-from knowtree.library import backups, check, corrections, estimates, history, intake
+from knowtree.library import asking, backups, check, corrections, estimates, graph, history, intake
 from knowtree.library.sources import Upload
-from knowtree.shared.changes import Correction, Diff, Edit, Estimate, Version
+from knowtree.shared.answers import Answer, Fact, OnStep, Query, Results, Step
+from knowtree.shared.changes import Conversation, Correction, Diff, Edit, Estimate, Version
 from knowtree.shared.errors import NotFound, QuotaSpent, Unavailable, UsageError
+from knowtree.shared.graph import EntityGraph
 from knowtree.shared.reports import (
     Accepted,
     Activity,
@@ -18,13 +20,15 @@ from knowtree.shared.reports import (
     Page,
     Receipt,
     Refusal,
+    Stage,
     Summary,
     Usage,
 )
 from knowtree.shared.settings import Settings
-from knowtree.shared.tree import State, Tree
-from knowtree.store import backlog, bases, documents, edits, snapshot, status, tenants, usage
+from knowtree.shared.tree import EditKind, State, Tree
+from knowtree.store import backlog, bases, chunks, documents, edits, snapshot, status, tenants, usage
 from knowtree.store.bases import Base
+from knowtree.store.conversations import Conversations
 from knowtree.store.jobs import WAITING
 from knowtree.study import exports
 from knowtree.workers.context import Context
@@ -37,6 +41,8 @@ class Direct:
     base: Base
     wake: Callable[[], None] = lambda: None
     """Tells a server's workers that there are new jobs."""
+    asker: str = ""
+    """The id of the key that opened it."""
 
     @classmethod
     def local(cls, settings: Settings, name: str) -> Self:
@@ -101,6 +107,8 @@ class Direct:
         return history.diff(self.context, self.base, document, old, new)
 
     def correct(self, correction: Correction) -> Edit:
+        if correction.kind in (EditKind.ALIAS, EditKind.STRIKE):
+            return graph.correct(self.context, self.base, correction)
         return corrections.correct(self.context, self.base, self.tree(), correction)
 
     def undo(self, number: int) -> Edit:
@@ -112,10 +120,10 @@ class Direct:
         return Page.of(found, limit, lambda edit: str(edit.number))
 
     def backup(self, file: IO[bytes]) -> None:
-        backups.write(self.context, self.base, file)
+        backups.write(self.context, self.base, self.asker, file)
 
     def restore_backup(self, file: IO[bytes]) -> None:
-        backups.restore(self.context, self.base, file)
+        backups.restore(self.context, self.base, self.asker, file)
         self.wake()
 
     def cancel(self, document: str | None) -> Accepted:
@@ -189,7 +197,55 @@ class Direct:
         return tree.build(view)
 
     def export(self, format: str) -> str:
+        if format == "graphml":
+            from knowtree.study.graphml import to_graphml
+
+            return to_graphml(self.graph())
         return exports.render(self.tree(), format, self.base.name)
+
+    def search(self, query: Query, count: int) -> Results:
+        return asking.search(self.context, self.base, query, count)
+
+    def events(self, query: Query, conversation: str | None) -> Iterator[Step | Answer]:
+        return asking.ask(self.context, self.base, self.asker, query, conversation)
+
+    def ask(self, query: Query, conversation: str | None, on_step: OnStep) -> Answer:
+        events = self.events(query, conversation)
+        while isinstance(event := next(events), Step):
+            on_step(event)
+        return event
+
+    def conversations(self, after: str | None, limit: int) -> Page[Conversation]:
+        with self.context.database.read() as transaction:
+            found = Conversations(transaction, self.base.id, self.asker).listed(after or "", limit + 1)
+        return Page.of(found, limit, lambda conversation: conversation.name)
+
+    def conversation(self, name: str) -> list[Answer]:
+        with self.context.database.read() as transaction:
+            if found := Conversations(transaction, self.base.id, self.asker).answers(name):
+                return found
+        raise NotFound(f"you have no conversation called {name}; `knowtree conversation list` lists them")
+
+    def delete_conversation(self, name: str) -> list[Answer]:
+        found = self.conversation(name)
+        with self.context.database.write() as transaction:
+            Conversations(transaction, self.base.id, self.asker).delete(name)
+        return found
+
+    def graph(self) -> EntityGraph:
+        return graph.whole(self.context, self.base)
+
+    def facts(self, about: str) -> list[Fact]:
+        return graph.facts(self.context, self.base, about)
+
+    def relations(self, types: Sequence[str] | None) -> list[str]:
+        return graph.relations(self.context, self.base, types)
+
+    def catch_up(self) -> None:
+        with self.context.database.read() as transaction:
+            if not chunks.never_indexed(transaction, self.base.id, limit=1):
+                return
+        LocalRunner(self.context, self.base.id, stages=(Stage.EMBED, Stage.MERGE)).drain()
 
     def _accepted(self, receipts: Sequence[Receipt], refused: Sequence[Refusal] = ()) -> Accepted:
         self.wake()

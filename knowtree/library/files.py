@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import IO
 
+from knowtree.shared.answers import MAX_QUERY
 from knowtree.shared.errors import BadDocument, KnowtreeError
 
 
@@ -19,6 +20,21 @@ def reading(path: Path) -> Iterator[IO[bytes]]:
         raise KnowtreeError(f"cannot read {path}: {error.strerror}") from error
     except BadDocument as error:
         raise type(error)(f"{path.name}: {error}") from error
+
+
+def lines(path: Path) -> list[str]:
+    """Queries or questions, one a line. All are checked before any is run."""
+    from knowtree.documents.parsed import decode
+    from knowtree.library.sources import read_file
+
+    try:
+        found = [line.strip() for line in decode(read_file(path)).split("\n")]
+    except BadDocument as error:
+        raise BadDocument(f"{path.name}: {error}") from error
+    for number, line in enumerate(found, 1):
+        if len(line) > MAX_QUERY:
+            raise BadDocument(f"{path.name}: line {number} is longer than {MAX_QUERY:,} characters")
+    return list(filter(None, found))
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping
 
 from knowtree.knowledge.succession import successors
-from knowtree.library.intake import receipt, take_out, want
+from knowtree.library.intake import queue_cards, receipt, take_out, want
 from knowtree.shared.changes import ChangedCard, Diff, QuotedCard, Version, one_back
 from knowtree.shared.errors import NotFound, UsageError
 from knowtree.shared.reports import Receipt, Stage
@@ -16,6 +16,7 @@ from knowtree.store.documents import DocumentRow
 from knowtree.store.purge import delete_document
 from knowtree.workers.context import Context
 from knowtree.workers.erase import erase, owe
+from knowtree.workers.index import queue_indexing
 from knowtree.workers.merge import fan_in
 
 
@@ -35,8 +36,8 @@ def diff(context: Context, base: Base, reference: str, old: int | None, new: int
             raise UsageError(f"{document.name} has no finished version yet")
         new = new or done[-1]
         old = old or max((number for number in done if number < new), default=None)
-        before = nodes.cards_of(transaction, _id_of(listed, old, document)) if old else {}
-        after = nodes.cards_of(transaction, _id_of(listed, new, document))
+        before = nodes.cards_of(transaction, version_numbered(listed, old, document)) if old else {}
+        after = nodes.cards_of(transaction, version_numbered(listed, new, document))
         heirs = successors(before, after, verdicts.binding(transaction, after.keys() - before.keys()))
     replaced = set(heirs.values())
     return Diff(
@@ -58,7 +59,7 @@ def rollback(context: Context, base: Base, reference: str, number: int | None) -
         bases.lock(transaction, base.id)
         document = documents.resolve(transaction, base.id, reference, or_removed=True)
         listed = status.versions(transaction, document)
-        target = _id_of(listed, number or one_back(list(listed.values())), document)
+        target = version_numbered(listed, number or one_back(list(listed.values())), document)
         if target == document.wanted_id:
             return receipt("unchanged", document)
         _resume(transaction, base.id, document, target)
@@ -84,6 +85,7 @@ def purge(context: Context, base: Base, reference: str) -> Receipt:
         owe(transaction, base.id, base.tenant_id)
         take_out(transaction, base.id, document)
         delete_document(transaction, base.id, document.id)
+    context.catalogue.forget(base.id)
     erase(context, base.tenant_id)
     return receipt("purged", document)
 
@@ -98,12 +100,13 @@ def _resume(transaction: Transaction, kb_id: int, document: DocumentRow, version
     if version.outline is None:
         jobs.add(transaction, kb_id, version_id, Stage.PARSE)
     elif not version.complete:
-        for stage, ids in chunks.unfinished(transaction, version_id).items():
-            jobs.add(transaction, kb_id, version_id, stage, ({"chunk": id} for id in ids))
+        queue_indexing(transaction, kb_id, version_id, chunks.unindexed(transaction, version_id))
+        if version.wants_cards:
+            queue_cards(transaction, kb_id, version_id)
     fan_in(transaction, kb_id, version_id)
 
 
-def _id_of(listed: Mapping[int, Version], number: int, document: DocumentRow) -> int:
+def version_numbered(listed: Mapping[int, Version], number: int, document: DocumentRow) -> int:
     for id, version in listed.items():
         if version.number == number:
             return id

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from knowtree.documents.formats import DECK
 from knowtree.library.sources import Upload, has_moved
 from knowtree.shared.reports import Action, Receipt, Stage
-from knowtree.store import bases, documents, erasures, jobs, reindexing, status
+from knowtree.store import bases, chunks, documents, erasures, jobs, reindexing, status, triples
 from knowtree.store.bases import Base
 from knowtree.store.database import Transaction
 from knowtree.store.documents import DocumentRow
@@ -28,19 +28,26 @@ def submit(context: Context, base: Base, upload: Upload) -> Receipt:
 def _add_version(
     context: Context, transaction: Transaction, kb_id: int, upload: Upload, source: str
 ) -> Receipt:
-    extractor = context.models.identity("extract")
+    extractor = (
+        context.models.extractor_identity(triples.relations(transaction, kb_id)) if upload.cards else ""
+    )
     document = _identify(transaction, kb_id, upload, source)
     if document.wanted_id is not None:
         wanted = documents.get_version(transaction, document.wanted_id)
         # Naming a chat model asks for its cards. Forgetting to name one does not throw them away.
         better = (
-            wanted.extractor != extractor
+            wanted.extractor not in (extractor, "")
+            and upload.cards
             and not context.models.is_builtin("extract")
             and upload.format != DECK
         )
         if (wanted.source, wanted.format) == (source, upload.format) and not better:
             unfinished = jobs.exists(transaction, kb_id, wanted.id, jobs.WAITING, jobs.RUNNING, jobs.FAILED)
             jobs.retry(transaction, kb_id, [wanted.id])
+            if upload.cards and not wanted.wants_cards:
+                documents.change_version(transaction, wanted.id, extractor=extractor, complete=False)
+                queue_cards(transaction, kb_id, wanted.id)
+                return receipt("updated", document)
             return receipt("retried" if unfinished else "unchanged", document)
     version_id = documents.add_version(
         transaction, document.id, source=source, format=upload.format, title=upload.title, extractor=extractor
@@ -101,8 +108,15 @@ def _cancel(transaction: Transaction, kb_id: int, document: DocumentRow) -> Acti
 def want(transaction: Transaction, kb_id: int, document: DocumentRow, version_id: int | None) -> None:
     """A version that was still on its way is given up. The shown one stays until this one replaces it."""
     documents.change(transaction, document.id, wanted_id=version_id)
+    bases.take_positions(transaction, kb_id, 1)  # a document that shows nothing is searched at this version
     if document.wanted_id != document.active_id:
         withdraw(transaction, kb_id, [document.wanted_id])
+
+
+def queue_cards(transaction: Transaction, kb_id: int, version_id: int) -> None:
+    """For those of a version's chunks that have none."""
+    for stage, ids in chunks.unfinished(transaction, version_id).items():
+        jobs.add(transaction, kb_id, version_id, stage, ({"chunk": id} for id in ids))
 
 
 def take_out(transaction: Transaction, kb_id: int, document: DocumentRow) -> None:

@@ -1,6 +1,6 @@
 """The one facade."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -8,8 +8,10 @@ from typing import Any, Self, TypeVar
 from knowtree.library import files, sources
 from knowtree.library.backend import MAX_NUMBER, MAX_PAGE, Backend
 from knowtree.library.sources import Upload
-from knowtree.shared.changes import Correction, Diff, Edit, Estimate, Version
+from knowtree.shared.answers import MAX_RESULTS, RESULTS, Answer, Fact, OnStep, Query, Results
+from knowtree.shared.changes import Conversation, Correction, Diff, Edit, Estimate, Version
 from knowtree.shared.errors import BadDocument, QuotaSpent, UsageError
+from knowtree.shared.graph import EntityGraph
 from knowtree.shared.reports import (
     Accepted,
     Change,
@@ -55,16 +57,26 @@ class KnowledgeBase:
         self._backend.close()
 
     def add(
-        self, *paths: AnyPath, name: str | None = None, password: str | None = None, wait: bool = True
+        self,
+        *paths: AnyPath,
+        name: str | None = None,
+        password: str | None = None,
+        cards: bool = True,
+        wait: bool = True,
     ) -> Report:
-        """Add files and folders. The same file again, or the same `name`, is a new version."""
-        found = self._documents_at(paths, name, password)
+        """Add files and folders. The same file again, or the same `name`, is a new version.
+
+        Without `cards` they are only indexed, for `search` and `ask`.
+        """
+        found = self._documents_at(paths, name, password, cards)
         self._backend.prepare()
         return self._report(map(self._submit, found), wait)
 
-    def estimate(self, *paths: AnyPath, name: str | None = None, password: str | None = None) -> Estimate:
+    def estimate(
+        self, *paths: AnyPath, name: str | None = None, password: str | None = None, cards: bool = True
+    ) -> Estimate:
         """What `add` would take. It calls no model and stores nothing."""
-        return sum(map(self._estimate, self._documents_at(paths, name, password)), Estimate())
+        return sum(map(self._estimate, self._documents_at(paths, name, password, cards)), Estimate())
 
     def import_cards(self, path: AnyPath, name: str | None = None, *, wait: bool = True) -> Report:
         """Take a `.jsonl` of `{"question", "answer"}` as a document, to be merged and linked."""
@@ -151,6 +163,57 @@ class KnowledgeBase:
         with files.reading(Path(path).expanduser()) as file:
             self._backend.restore_backup(file)
 
+    def search(
+        self, query: str, k: int = RESULTS, *, document: str | None = None, version: int | None = None
+    ) -> Results:
+        """The `k` passages that bear most on a query, and those that they lead to."""
+        if not 0 < k <= MAX_RESULTS:
+            raise UsageError(f"a search gives 1 to {MAX_RESULTS} results")
+        return self._indexed().search(Query(query, document, _number(version)), k)
+
+    def ask(
+        self,
+        question: str,
+        *,
+        document: str | None = None,
+        version: int | None = None,
+        conversation: str | None = None,
+        on_step: OnStep | None = None,
+    ) -> Answer:
+        """A cited answer. It is kept only in a `conversation`, where the next question may lean on it."""
+        query, name = Query(question, document, _number(version)), conversation
+        return self._indexed().ask(
+            query, None if name is None else _conversation(name), on_step or (lambda step: None)
+        )
+
+    def conversations(self) -> list[Conversation]:
+        return list(_every(self._backend.conversations))
+
+    def conversation(self, name: str) -> list[Answer]:
+        return self._backend.conversation(_conversation(name))
+
+    def delete_conversation(self, name: str) -> list[Answer]:
+        return self._backend.delete_conversation(_conversation(name))
+
+    def graph(self) -> EntityGraph:
+        """Every entity and triple of the shown versions."""
+        return self._indexed().graph()
+
+    def facts(self, entity: str) -> list[Fact]:
+        """The triples within two hops of it."""
+        return self._indexed().facts(sources.checked_name(entity, "an entity's name"))
+
+    def relations(self, types: Sequence[str] | None = None) -> list[str]:
+        """The graph's relation types. Given some, it sets them first."""
+        return self._backend.relations(types)
+
+    def add_alias(self, entity: str, alias: str) -> Edit:
+        return self._indexed().correct(Correction(EditKind.ALIAS, entity, alias))
+
+    def strike_triple(self, triple: str) -> Edit:
+        """It stays struck in later versions, for as long as they state it."""
+        return self._backend.correct(Correction(EditKind.STRIKE, triple))
+
     def status(self) -> Status:
         summary = self._backend.summary()
         return Status(tuple(_every(self._backend.documents)), summary.cards, summary.jobs, summary.failures)
@@ -172,16 +235,20 @@ class KnowledgeBase:
         return self._backend.tree()
 
     def export(self, format: str = "json") -> str:
-        """The tree as `json`, `markdown`, or `html`: a mind map in one offline file."""
-        return self._backend.export(format)
+        """The tree as `json`, `markdown` or `html` (a mind map in one file), or the graph as `graphml`."""
+        return (self._indexed() if format == "graphml" else self._backend).export(format)
 
     @staticmethod
     def text(path: AnyPath, password: str | None = None) -> str:
         """A file as Markdown. It loads no model and stores nothing."""
         return sources.parsed(Path(path).expanduser(), password).markdown
 
+    def _indexed(self) -> Backend:
+        self._backend.catch_up()
+        return self._backend
+
     def _documents_at(
-        self, paths: Iterable[AnyPath], name: str | None, password: str | None
+        self, paths: Iterable[AnyPath], name: str | None, password: str | None, cards: bool
     ) -> Iterator[Upload | Refusal]:
         places = [Path(path).expanduser() for path in paths]
         if name is not None:
@@ -189,7 +256,7 @@ class KnowledgeBase:
             if len(places) != 1 or places[0].is_dir() or places[0].suffix.lower() == sources.COLLECTION:
                 raise UsageError("a name can be given to one document only")
         found = (one for place in places for one in sources.documents_at(place, name, self.settings.home))
-        return (sources.unlocked(one, password) for one in found)
+        return (sources.with_cards(sources.unlocked(one, password), cards) for one in found)
 
     def _estimate(self, found: Upload | Refusal) -> Estimate:
         if isinstance(found, Refusal):
@@ -230,6 +297,10 @@ def _open(settings: Settings, name: str) -> Backend:
     from knowtree.library.direct import Direct
 
     return Direct.local(settings, name)
+
+
+def _conversation(name: str) -> str:
+    return sources.checked_name(name, "a conversation's name")
 
 
 def _number(number: int | None) -> int | None:

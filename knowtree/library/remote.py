@@ -2,17 +2,20 @@
 
 import socket
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from typing import IO, Any, TypeVar
 from urllib.parse import quote
 
+from knowtree.library import wire
 from knowtree.library.connection import Connection
 from knowtree.library.sources import MAX_NAME, Upload
-from knowtree.library.wire import MAX_IDS
+from knowtree.library.wire import MAX_IDS, Event
+from knowtree.shared.answers import Answer, Fact, OnStep, Query, Results
 from knowtree.shared.batches import batches
-from knowtree.shared.changes import Correction, Diff, Edit, Estimate, Version, one_back
+from knowtree.shared.changes import Conversation, Correction, Diff, Edit, Estimate, Version, one_back
 from knowtree.shared.errors import BadDocument, Forbidden, NotFound, UsageError
+from knowtree.shared.graph import EntityGraph
 from knowtree.shared.reports import (
     Accepted,
     Activity,
@@ -134,11 +137,52 @@ class Remote:
     def export(self, format: str) -> str:
         return self._server.text("GET", f"{self._opened()}/export", format=format)
 
+    def search(self, query: Query, count: int) -> Results:
+        body = {"query": query.cleaned, "k": count, "document": query.document, "version": query.version}
+        return replace(self._server.json(Results, "POST", f"{self._opened()}/search", body), query=query.text)
+
+    def ask(self, query: Query, conversation: str | None, on_step: OnStep) -> Answer:
+        def is_last(event: Event) -> bool:
+            if event.step:
+                on_step(event.step)
+            return event.step is None
+
+        body = {"question": query.cleaned, "document": query.document, "version": query.version}
+        last = self._server.follow(
+            Event, f"{self._opened()}/ask/stream", is_last, body | {"conversation": conversation}
+        )
+        if last.answer is None:
+            raise wire.decode(last.problem or wire.Problem("", "the server sent no answer"), 0)
+        return replace(last.answer, question=query.text)
+
+    def conversations(self, after: str | None, limit: int) -> Page[Conversation]:
+        return self._get(Page[Conversation], "/conversations", after=after, limit=limit)
+
+    def conversation(self, name: str) -> list[Answer]:
+        return self._get(list[Answer], f"/conversations/{_segment(name)}")
+
+    def delete_conversation(self, name: str) -> list[Answer]:
+        return self._server.json(list[Answer], "DELETE", f"{self._opened()}/conversations/{_segment(name)}")
+
+    def graph(self) -> EntityGraph:
+        return self._get(EntityGraph, "/graph")
+
+    def facts(self, about: str) -> list[Fact]:
+        return self._get(list[Fact], "/facts", about=about)
+
+    def relations(self, types: Sequence[str] | None) -> list[str]:
+        if types is None:
+            return self._get(list[str], "/relations")
+        return self._server.json(list[str], "PUT", f"{self._path}/relations", {"types": list(types)})
+
+    def catch_up(self) -> None:
+        pass
+
     def _send(self, kind: type[T], path: str, upload: Upload, **params: Any) -> T:
         if len(upload.name) > MAX_NAME:
             raise BadDocument(f"its name is longer than {MAX_NAME} characters")
         title = shorten(upload.title, MAX_NAME).strip() or None
-        params |= {"name": upload.name, "format": upload.format, "title": title}
+        params |= {"name": upload.name, "format": upload.format, "title": title, "cards": upload.cards}
         return self._server.json(kind, "POST", path, upload.content, **params)
 
     def _get(self, kind: type[T], path: str, **params: Any) -> T:

@@ -76,7 +76,7 @@ class Service:
                 raise NotFound(f"no knowledge base is called {name}")
             with self._context.database.write() as transaction:
                 base = bases.create(transaction, grant.tenant_id, name)
-        return Direct(self._context, base, self._workers.wake)
+        return Direct(self._context, base, self._workers.wake, grant.key)
 
     def summaries(self, grant: Grant, after: str | None, limit: int) -> Page[Summary]:
         with self._context.database.read() as transaction:

@@ -36,6 +36,8 @@ class Upload:
     """Where it came from, to know it when it comes again."""
     named: bool = False
     """The user chose the name, and so means the document that has it."""
+    cards: bool = True
+    """Without them it is only searched."""
 
 
 def documents_at(path: Path, name: str | None, home: Path) -> Iterator[Upload | Refusal]:
@@ -77,6 +79,7 @@ def received(
     password: str | None,
     *,
     named: bool,
+    cards: bool,
 ) -> list[Upload | Refusal]:
     """What a client has sent. Without a format, the name's extension decides."""
     from knowtree.documents.records import deck
@@ -90,7 +93,7 @@ def received(
         found = list(islice(_records(content.read(), name, origin_of), MAX_SENT_RECORDS + 1))
         if len(found) > MAX_SENT_RECORDS:
             raise TooLarge(f"one request takes {MAX_SENT_RECORDS:,} lines at most; `knowtree add` takes more")
-        return found
+        return [with_cards(one, cards) for one in found]
     if format == formats.DECK:
         deck(content.read(), "")
     # A file that says neither where it is from nor that it replaces its namesake is known by content alone.
@@ -98,7 +101,7 @@ def received(
     upload = Upload(
         name, title or _stem(name), str(format or formats.format_of(name)), content, source, named
     )
-    return [unlocked(upload, password)]
+    return [with_cards(unlocked(upload, password), cards)]
 
 
 def has_moved(origin: str) -> bool:
@@ -121,6 +124,13 @@ def unlocked(found: Upload | Refusal, password: str | None) -> Upload | Refusal:
         return replace(found, content=BytesIO(formats.unlock(found.content.read(), found.format, password)))
     except BadDocument as error:
         return Refusal(found.name, str(error))
+
+
+def with_cards(found: Upload | Refusal, cards: bool) -> Upload | Refusal:
+    """A deck has its cards already."""
+    return (
+        found if isinstance(found, Refusal) else replace(found, cards=cards or found.format == formats.DECK)
+    )
 
 
 def parsed(path: Path, password: str | None) -> Parsed:

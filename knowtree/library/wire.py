@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from knowtree.shared import errors
+from knowtree.shared.answers import Answer, Step
 from knowtree.shared.errors import KnowtreeError, OverLimit
 
 MAX_IDS = 100  # of documents, in one query string
@@ -28,6 +29,15 @@ class Problem:
     """For programs, such as `quota_spent`."""
     detail: str
     """For people."""
+
+
+@dataclass(frozen=True)
+class Event:
+    """Of a streamed answer. It holds one of the three."""
+
+    step: Step | None = None
+    answer: Answer | None = None
+    problem: Problem | None = None
 
 
 def encode(error: KnowtreeError) -> tuple[int, Problem]:

@@ -76,7 +76,6 @@ class ChatClient:
         self._deadline = settings.model_timeout
         self._http = httpx.Client(
             headers={"Authorization": f"Bearer {self._secret}"} if key else {},
-            timeout=httpx.Timeout(self._deadline, connect=CONNECT_SECONDS),
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=settings.model_concurrency),
         )
         self._refused: set[tuple[str, str]] = set()
@@ -93,7 +92,14 @@ class ChatClient:
         except httpx.HTTPError as error:
             raise self._down(error) from error
 
-    def complete(self, model: str, request: Request, temperature: float, salt: str | None = None) -> Reply:
+    def complete(
+        self,
+        model: str,
+        request: Request,
+        temperature: float,
+        salt: str | None = None,
+        seconds: float | None = None,
+    ) -> Reply:
         """Requests with different salts share nothing in vLLM's prefix cache."""
         body: dict[str, Any] = {
             "model": model,
@@ -109,7 +115,7 @@ class ChatClient:
         body = {field: value for field, value in body.items() if (model, field) not in self._refused}
         while True:
             started = time.monotonic()
-            response, text = self._post(body, request)
+            response, text = self._post(body, request, min(self._deadline, seconds or self._deadline))
             if response.is_success:
                 break
             del body[self._field_to_drop(response, text, body, request)]
@@ -117,11 +123,11 @@ class ChatClient:
         self._served_when_turned_away.pop(hash(request.text), None)
         return _reply(text, request, time.monotonic() - started)
 
-    def _post(self, body: dict[str, Any], request: Request) -> tuple[httpx.Response, str]:
-        deadline = time.monotonic() + self._deadline
+    def _post(self, body: dict[str, Any], request: Request, seconds: float) -> tuple[httpx.Response, str]:
+        deadline, timeout = time.monotonic() + seconds, httpx.Timeout(seconds, connect=CONNECT_SECONDS)
         content = bytearray()
         try:
-            with self._http.stream("POST", self._url, json=body) as response:
+            with self._http.stream("POST", self._url, json=body, timeout=timeout) as response:
                 for part in response.iter_bytes():
                     content += part
                     if time.monotonic() > deadline:  # a trickle never trips the read timeout

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from knowtree.knowledge.cleaning import clean_reply
+from knowtree.knowledge.triples import clean_triples
 from knowtree.models.roles import Ask
 from knowtree.prompts import extraction
 from knowtree.shared.errors import TooLong
@@ -23,7 +24,7 @@ class ChatExtractor:
             return self.ask(
                 extraction.request(outline, chunk),
                 extraction.ExtractionReply,
-                lambda reply: clean_reply(reply, chunk, outline.title),
+                lambda reply: _cleaned(reply, chunk, outline),
             )
         except TooLong as error:
             if len(citable) == 1 or halvings == MAX_HALVINGS:
@@ -38,4 +39,11 @@ class ChatExtractor:
             )
             for d in second.drafts
         )
-        return Extraction(first.drafts + renumbered, (split, *first.problems, *second.problems))
+        triples = (*first.triples, *(replace(triple, cite=triple.cite + middle) for triple in second.triples))
+        return Extraction(first.drafts + renumbered, (split, *first.problems, *second.problems), triples)
+
+
+def _cleaned(reply: extraction.ExtractionReply, chunk: Chunk, outline: Outline) -> Extraction:
+    cards = clean_reply(reply, chunk, outline.title)
+    triples, problems = clean_triples(reply, chunk, outline)
+    return Extraction(cards.drafts, (*cards.problems, *problems), tuple(triples))

@@ -6,20 +6,28 @@ from typing import Any, Literal
 from knowtree.shared.errors import ModelUnavailable
 from knowtree.shared.text import shorten, unwrap
 
+Kind = Literal["SentenceTransformer", "CrossEncoder", "AutoTokenizer", "AutoModelForQuestionAnswering"]
 
-def load(kind: Literal["SentenceTransformer", "CrossEncoder"], name: str) -> Any:
+
+def load(kind: Kind, name: str, **options: Any) -> Any:
     """`name` is a model on the Hugging Face hub, or a folder."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # idle threads that spin starve a second process
     import sentence_transformers
+    import transformers
     from transformers.utils import logging
 
     logging.disable_progress_bar()
     logging.set_verbosity_error()
+    make = (
+        getattr(transformers, kind).from_pretrained
+        if kind.startswith("Auto")
+        else getattr(sentence_transformers, kind)
+    )
     failure = None
     for cached in (True, False):  # once the model is here, nothing touches the network
         try:
-            return getattr(sentence_transformers, kind)(name, local_files_only=cached)
+            return make(name, local_files_only=cached, **options)
         except Exception as error:  # the hub, the file system and torch each raise their own kinds
             failure = error
     raise ModelUnavailable(

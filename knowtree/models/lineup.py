@@ -1,12 +1,14 @@
 """The models that the settings ask for. Nothing is imported or loaded until a job needs it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from threading import Lock
 from typing import TYPE_CHECKING
 
 from knowtree.models.builtin.entailment import Entailment
 from knowtree.models.embedder import Embedder
+from knowtree.models.reader import Reader
+from knowtree.models.reranker import Reranker
 from knowtree.models.roles import Ask, Extractor, Judge
 from knowtree.shared.reports import Stage
 from knowtree.shared.settings import BUILTIN, Role, Settings
@@ -23,6 +25,8 @@ class Models:
         self._settings = settings
         self.embedder = Embedder(settings.embedder)
         self._entailment = Entailment(settings.entailment_model)
+        self.reranker = Reranker(settings.reranker)
+        self.reader = Reader(settings.reader)
         self._lock = Lock()
 
     def is_builtin(self, role: Role) -> bool:
@@ -32,6 +36,10 @@ class Models:
         """Changes whenever the role's replies might."""
         revision = BUILTIN_REVISION if self.is_builtin(role) else self._settings.model_revision
         return "@".join(filter(None, (self._settings.model_for(role), revision)))
+
+    def extractor_identity(self, relations: Sequence[str]) -> str:
+        """A chat model is told a knowledge base's own relation types, so they are part of it."""
+        return " ".join([self.identity("extract"), *(() if self.is_builtin("extract") else relations)])
 
     def extractor(self, ask: Ask) -> Extractor:
         if self.is_builtin("extract"):

@@ -1,18 +1,26 @@
-"""Ask for a chunk's topics and cards. The model cites sentences by number, and so writes no quote."""
+"""Ask for a chunk's topics, cards and triples. The model cites sentences by number, and writes no quote."""
 
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator
 
-from knowtree.prompts.request import NUMBERS, STRING, Request, array_of, object_of, template
+from knowtree.prompts.request import NUMBERS, STRING, Request, Schema, array_of, object_of, template
 from knowtree.shared.text import shorten
-from knowtree.shared.types import Chunk, Outline
+from knowtree.shared.types import ALIAS, RELATIONS, Chunk, Outline
 
 MAX_REPLY_TOKENS = 12_000
 MAX_CONTENTS = 30
 
 _CARD = object_of(q=STRING, a=STRING, s=NUMBERS, needs=NUMBERS)
-_SCHEMA = object_of(topics=array_of(object_of(name=STRING, cards=array_of(_CARD))))
+_TOPICS = array_of(object_of(name=STRING, cards=array_of(_CARD)))
+
+
+def _triples(relation: Schema) -> Schema:
+    return array_of(object_of(h=STRING, r=relation, t=STRING, c=STRING, s={"type": "integer"}))
+
+
+def _objects(value: Any) -> list[Any]:
+    return [one for one in value if isinstance(one, dict)] if isinstance(value, list) else []
 
 
 def _text(value: Any) -> str:
@@ -25,24 +33,34 @@ def _numbers(value: Any) -> list[int]:
 
 
 # A field that is missing or of the wrong type costs its own card, not the whole reply.
-_Text = Annotated[str, BeforeValidator(_text)]
+Text = Annotated[str, BeforeValidator(_text)]
 Numbers = Annotated[list[int], BeforeValidator(_numbers)]
 
 
 class CardReply(BaseModel):
-    q: _Text = ""
-    a: _Text = ""
+    q: Text = ""
+    a: Text = ""
     s: Numbers = []
     needs: Numbers = []
 
 
 class TopicReply(BaseModel):
-    name: _Text = ""
+    name: Text = ""
     cards: list[CardReply]
+
+
+class TripleReply(BaseModel):
+    h: Text = ""
+    r: Text = ""
+    t: Text = ""
+    c: Text = ""
+    s: Numbers = []
 
 
 class ExtractionReply(BaseModel):
     topics: list[TopicReply]
+    triples: Annotated[list[TripleReply], BeforeValidator(_objects)] = []
+    values: Annotated[list[TripleReply], BeforeValidator(_objects)] = []
 
 
 def request(outline: Outline, chunk: Chunk) -> Request:
@@ -57,9 +75,10 @@ def request(outline: Outline, chunk: Chunk) -> Request:
             lines.append(f"| {' | '.join(sentence.columns)} |")
         lines.append(f"[{number}] {sentence.text}")
         headings = sentence.headings
-    return Request(
-        template("extract"), "\n".join(lines), _SCHEMA, MAX_REPLY_TOKENS, _contents(outline, chunk)
-    )
+    types = [*(outline.relations or RELATIONS), ALIAS]
+    instructions = template("extract").replace("RELATIONS", ", ".join(types))
+    schema = object_of(topics=_TOPICS, triples=_triples({**STRING, "enum": types}), values=_triples(STRING))
+    return Request(instructions, "\n".join(lines), schema, MAX_REPLY_TOKENS, _contents(outline, chunk))
 
 
 def _contents(outline: Outline, chunk: Chunk) -> str:

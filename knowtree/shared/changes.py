@@ -1,4 +1,4 @@
-"""A document's history, and the changes that users make to the tree by hand."""
+"""A document's history, conversations, and the changes that users make to the tree by hand."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -87,9 +87,9 @@ class Correction:
 
     kind: EditKind
     target: str
-    """A card's id; to rename, a topic's id or name."""
+    """A card's id; or to rename, a topic's id or name; for an alias, an entity; to strike, a triple's id."""
     to: str | None = None
-    """The topic to move to, the card to merge into, or the new name."""
+    """The topic to move to, the card to merge into, the new name, or the alias."""
     question: str | None = None
     answer: str | None = None
 
@@ -105,3 +105,10 @@ class Edit:
     result: str
     """The new wording or name, or the other card's question."""
     created_at: datetime
+
+
+@dataclass(frozen=True)
+class Conversation:
+    name: str
+    questions: int
+    updated_at: datetime

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Generic, Literal, TypeVar
+from typing import Final, Generic, Literal, TypeVar
 
 from knowtree.shared.tree import Document
 
@@ -19,6 +19,11 @@ class Stage(StrEnum):
     REFD = "refd"
     JUDGE = "judge"
     MERGE = "merge"
+
+
+ANSWER: Final = "answer"
+Spender = Stage | Literal["answer"]
+"""What a call to a chat model was for. Answering has no queue."""
 
 
 class Outcome(StrEnum):
@@ -177,7 +182,7 @@ class Check:
 
 @dataclass(frozen=True)
 class StageUsage:
-    stage: Stage
+    stage: Spender
     model: str
     model_calls: int
     bad_replies: int

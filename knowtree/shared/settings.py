@@ -10,7 +10,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 from knowtree.shared.errors import UsageError
 
 BUILTIN = "builtin"
-Role = Literal["extract", "judge"]
+Role = Literal["extract", "judge", "answer"]
 
 
 class Price(BaseModel, extra="forbid", allow_inf_nan=False):
@@ -26,6 +26,8 @@ class Settings(BaseSettings):
     home: Path = Field(default_factory=lambda: user_data_path("knowtree", appauthor=False))
     embedder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     entailment_model: str = "cross-encoder/nli-MiniLM2-L6-H768"
+    reranker: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+    reader: str = "deepset/tinyroberta-squad2"
     builtin_cards: Literal["blanks"] = "blanks"
 
     model_url: HttpUrl | None = None
@@ -33,12 +35,18 @@ class Settings(BaseSettings):
     model: str | None = None
     extract_model: str | None = None
     judge_model: str | None = None
+    answer_model: str | None = None
     model_revision: str = ""
     model_concurrency: int = Field(8, ge=1, le=256)
     model_timeout: float = Field(180, gt=0)
     model_calls_per_minute: int | None = Field(None, ge=1)
     judging: Literal["batched", "pairwise"] = "batched"
     prices: dict[str, Price] = Field(default_factory=dict)
+
+    ask_steps: int = Field(6, ge=1, le=30)
+    ask_timeout: float = Field(60, gt=0, le=3600)
+    ask_tokens: int = Field(30_000, ge=0)
+    ask_cost: float | None = Field(None, ge=0)
 
     url: HttpUrl | None = None
     api_key: SecretStr | None = None
@@ -93,7 +101,7 @@ class Settings(BaseSettings):
 
     def model_for(self, role: Role) -> str:
         """The chat model or adapter that serves a role, or `BUILTIN`."""
-        name = {"extract": self.extract_model, "judge": self.judge_model}[role] or self.model
+        name = getattr(self, f"{role}_model") or self.model
         if self.model_url is None and name not in (None, BUILTIN):
             raise UsageError(f"the model {name!r} is named, but KNOWTREE_MODEL_URL is not set")
         if self.model_url is not None and name is None:

@@ -59,6 +59,8 @@ class Grant:
     role: KeyRole
     kbs: tuple[str, ...] | None = None
     requests_per_minute: int | None = None
+    key: str = ""
+    """Its id, to which conversations belong. Empty for a laptop's owner."""
 
     def require(self, role: KeyRole, kb: str | None) -> None:
         """`kb` is None for what concerns the whole tenant. Whether it exists makes no difference."""

@@ -108,6 +108,8 @@ class EditKind(StrEnum):
     MERGE = "merge"
     SPLIT = "split"
     RENAME = "rename"
+    ALIAS = "alias"
+    STRIKE = "strike"
 
 
 @dataclass(frozen=True)

@@ -95,12 +95,52 @@ class Outline:
 
     title: str
     contents: tuple[str, ...] = ()
+    relations: tuple[str, ...] = ()
+    """Its knowledge base's relation types, if they are not the usual ones."""
+
+
+@dataclass(frozen=True)
+class Passage:
+    """What search ranks: a paragraph or so of a chunk."""
+
+    first: int
+    """The index of its first sentence."""
+    context: str
+    """Its title and headings, and a table's columns."""
+    windows: tuple[str, ...]
+    """Its text, in parts that have a vector each."""
+    page: int | None = None
+    names: tuple[str, ...] = ()
+    subjects: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.windows)
+
+
+RELATIONS = ("has_part", "conditioned_on", "located_in", "regulates", "references")
+MAX_RELATIONS = 6
+ALIAS = "alias"
+
+
+@dataclass(frozen=True)
+class Triple:
+    """As an extractor made it. The relation is one of its knowledge base's types, or `ALIAS`."""
+
+    subject: str
+    relation: str
+    object: str
+    cite: int
+    condition: str = ""
+    is_value: bool = False
+    """The relation names an attribute of the subject, and the object is its value."""
 
 
 @dataclass(frozen=True)
 class Extraction:
     drafts: tuple[Draft, ...] = ()
     problems: tuple[Problem, ...] = ()
+    triples: tuple[Triple, ...] = ()
 
 
 @dataclass(frozen=True)

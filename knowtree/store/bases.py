@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import select, update
 
-from knowtree.shared.errors import UsageError
+from knowtree.shared.errors import Unavailable, UsageError
 from knowtree.store.database import Transaction, insert_new
 from knowtree.store.tables import kb
 
@@ -72,6 +72,12 @@ def require_embedder(transaction: Transaction, kb_id: int, embedder: str) -> str
             " set KNOWTREE_EMBEDDER back, or run `knowtree reindex`"
         )
     return used
+
+
+def require_vectors(transaction: Transaction, kb_id: int, embedder: str) -> None:
+    """For a search, whose query must be embedded as the stored text was."""
+    if require_embedder(transaction, kb_id, embedder) not in (None, embedder):
+        raise Unavailable("it is being reindexed, and can be searched once that is done")
 
 
 def record_embedder(transaction: Transaction, kb_id: int, embedder: str) -> None:

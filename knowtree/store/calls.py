@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 
 from sqlalchemy import insert, select
 
-from knowtree.shared.reports import Outcome, Stage
+from knowtree.shared.reports import Outcome, Spender
 from knowtree.store import tenants
 from knowtree.store.database import Transaction
 from knowtree.store.tables import call, kb
@@ -24,7 +24,7 @@ class Trace:
 class Call:
     kb_id: int
     version_id: int | None
-    stage: Stage
+    stage: Spender
     model: str
     key: str
     outcome: Outcome

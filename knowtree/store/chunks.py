@@ -13,6 +13,7 @@ from knowtree.store.tables import chunk, document, kb, occurrence, problem, vers
 
 @dataclass(frozen=True)
 class ChunkRow:
+    version_id: int
     content: str
     extraction: str | None
 
@@ -27,16 +28,15 @@ def add(
     transaction: Transaction, version_id: int, names_and_contents: Iterable[tuple[str, str]]
 ) -> list[int]:
     rows = [
-        {"version_id": version_id, "ordinal": ordinal, "name": name, "content": content}
+        {"version_id": version_id, "ordinal": ordinal, "name": name, "content": content, "indexed": False}
         for ordinal, (name, content) in enumerate(names_and_contents, 1)
     ]
     return sorted(transaction.scalars(insert(chunk).returning(chunk.c.id), rows))
 
 
 def get(transaction: Transaction, chunk_id: int) -> ChunkRow:
-    return ChunkRow(
-        *transaction.execute(select(chunk.c.content, chunk.c.extraction).where(chunk.c.id == chunk_id)).one()
-    )
+    query = select(*chunk.c["version_id", "content", "extraction"]).where(chunk.c.id == chunk_id)
+    return ChunkRow(*transaction.execute(query).one())
 
 
 def made_by(transaction: Transaction, tenant_id: int, recipe: str) -> Extracted | None:
@@ -64,6 +64,18 @@ def unfinished(transaction: Transaction, version_id: int) -> dict[Stage, list[in
         Stage.EXTRACT: [id for id, extraction in rows if not extraction],
         Stage.EMBED: [id for id, extraction in rows if extraction],
     }
+
+
+def unindexed(transaction: Transaction, version_id: int) -> list[int]:
+    query = select(chunk.c.id).where(chunk.c.version_id == version_id, chunk.c.indexed.is_(False))
+    return sorted(transaction.scalars(query))
+
+
+def never_indexed(transaction: Transaction, kb_id: int, limit: int | None = None) -> list[int]:
+    query = select(chunk.c.id).select_from(chunk.join(version).join(document))
+    return sorted(
+        transaction.scalars(query.where(chunk.c.indexed.is_(None), document.c.kb_id == kb_id).limit(limit))
+    )
 
 
 def has_cards(transaction: Transaction, version_id: int) -> bool:

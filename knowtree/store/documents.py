@@ -37,6 +37,10 @@ class VersionRow:
     created_at: float
     resumed_at: float | None
 
+    @property
+    def wants_cards(self) -> bool:
+        return bool(self.extractor)
+
 
 def by_id(transaction: Transaction, document_id: int) -> DocumentRow:
     return _documents(transaction, document.c.id == document_id)[0]

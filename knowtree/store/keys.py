@@ -29,7 +29,7 @@ def grant(transaction: Transaction, secret: str) -> Grant:
     row = transaction.execute(query.where(api_key.c.digest == digest(secret), ~api_key.c.revoked)).first()
     if row is None:
         raise BadKey("the API key is unknown or has been revoked")
-    return Grant(row.tenant_id, KeyRole(row.role), _names(row.kbs), row.requests_per_minute)
+    return Grant(row.tenant_id, KeyRole(row.role), _names(row.kbs), row.requests_per_minute, row.key)
 
 
 def revoke(transaction: Transaction, tenant_id: int, id: str) -> Key:

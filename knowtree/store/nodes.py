@@ -8,6 +8,7 @@ import numpy as np
 from sqlalchemy import bindparam, insert, select, update
 
 from knowtree.shared.batches import batches
+from knowtree.shared.tree import Wording
 from knowtree.shared.types import Kind, Mention, Node, Vectors
 from knowtree.store.database import Transaction, insert_new
 from knowtree.store.tables import node, occurrence
@@ -129,6 +130,12 @@ def live(transaction: Transaction, ids: Iterable[int]) -> dict[int, Live]:
         for batch in batches(sorted(ids))
         for row in transaction.execute(query.where(node.c.id.in_(batch)).order_by(node.c.id))
     }
+
+
+def wordings(transaction: Transaction, ids: Iterable[int]) -> dict[int, Wording]:
+    query = select(*node.c["id", "key", "question", "answer"])
+    rows = (row for batch in batches(ids) for row in transaction.execute(query.where(node.c.id.in_(batch))))
+    return {id: Wording(*wording) for id, *wording in rows}
 
 
 def live_ids(transaction: Transaction, ids: Iterable[int]) -> set[int]:

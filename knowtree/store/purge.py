@@ -6,7 +6,9 @@ from sqlalchemy import Column, Select, delete, exists, select, update
 
 from knowtree.shared.batches import batches
 from knowtree.shared.reports import Stage
+from knowtree.shared.tree import EditKind
 from knowtree.shared.types import Kind
+from knowtree.store import conversations, documents
 from knowtree.store.database import Transaction
 from knowtree.store.jobs import RUNNING, WAITING
 from knowtree.store.tables import (
@@ -17,7 +19,10 @@ from knowtree.store.tables import (
     job,
     node,
     occurrence,
+    passage,
+    pointer,
     problem,
+    triple,
     verdict,
     version,
 )
@@ -39,9 +44,10 @@ def delete_document(transaction: Transaction, kb_id: int, document_id: int) -> N
     titles = transaction.scalars(select(version.c.title).where(version.c.document_id == document_id)).all()
 
     _forget_calls(transaction, kb_id, versions, {row.key for row in own})
-    _strike_from_jobs(transaction, kb_id, ids)
+    _strike_from_jobs(transaction, kb_id, ids, versions)
+    conversations.forget(transaction, kb_id, documents.by_id(transaction, document_id).key)
     transaction.execute(delete(edit).where(edit.c.kb_id == kb_id, edit.c.document_id == document_id))
-    for table in (occurrence, problem, chunk):
+    for table in (occurrence, problem, passage, pointer, triple, chunk):
         transaction.execute(delete(table).where(table.c.version_id.in_(versions)))
     for column in (edit.c.node_id, edit.c.other_id, verdict.c.a_id, verdict.c.b_id, node.c.id):
         _delete_where(transaction, column, ids)
@@ -67,10 +73,12 @@ def _forget_calls(transaction: Transaction, kb_id: int, versions: Select[int], k
         transaction.execute(update(call).where(call.c.id.in_(batch)).values(_FORGOTTEN))
 
 
-def _strike_from_jobs(transaction: Transaction, kb_id: int, ids: set[int]) -> None:
+def _strike_from_jobs(transaction: Transaction, kb_id: int, ids: set[int], versions: Select[int]) -> None:
     """SQLite gives a deleted row's id to a new one, so no job, and no attempt under way, may keep it."""
     query = select(job.c.id, job.c.state, job.c.stage, job.c.payload).where(job.c.kb_id == kb_id)
     rows = transaction.execute(query.where(job.c.stage.in_([Stage.EMBED, Stage.REFD, Stage.JUDGE]))).all()
+    chunks = set(transaction.scalars(select(chunk.c.id).where(chunk.c.version_id.in_(versions))))
+    _delete_where(transaction, job.c.id, [row.id for row in rows if row.payload.get("chunk") in chunks])
     for row in rows:
         payload = dict(row.payload)
         if "nodes" in payload:
@@ -85,7 +93,8 @@ def _forget_topics(transaction: Transaction, kb_id: int, names: set[str]) -> Non
     """Another document's card may have been moved to one of its topics, and so have taken that one's name."""
     topics = select(node.c.question).where(node.c.kb_id == kb_id, node.c.kind == Kind.TOPIC)
     titles = select(version.c.title).join(document).where(document.c.kb_id == kb_id)
+    of_topics = edit.c.kind.in_([EditKind.MOVE, EditKind.RENAME])
     for batch in batches(names):
         for column in (edit.c.name, edit.c.topic):
-            orphaned = (column.in_(batch), column.not_in(topics), column.not_in(titles))
+            orphaned = (of_topics, column.in_(batch), column.not_in(topics), column.not_in(titles))
             transaction.execute(delete(edit).where(edit.c.kb_id == kb_id, *orphaned))

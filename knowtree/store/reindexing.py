@@ -5,18 +5,20 @@ from collections.abc import Collection, Mapping
 from sqlalchemy import ColumnElement, bindparam, delete, select, update
 
 from knowtree.shared.reports import Stage
-from knowtree.shared.types import Kind, Node, Vectors
+from knowtree.shared.types import Kind, Node
 from knowtree.store.database import Transaction
 from knowtree.store.jobs import WAITING
-from knowtree.store.nodes import to_bytes
-from knowtree.store.tables import job, kb, node, occurrence
+from knowtree.store.tables import job, kb, node, occurrence, passage
+
+_EMBEDDED = {"nodes": node, "passages": passage}
 
 
 def begin(transaction: Transaction, kb_id: int, embedder: str) -> None:
     """It takes the place of any that is under way."""
     transaction.execute(update(kb).where(kb.c.id == kb_id).values(next_embedder=embedder))
-    begun = update(node).where(node.c.kb_id == kb_id, node.c.next_vector.is_not(None))
-    transaction.execute(begun.values(next_vector=None))
+    for table in _EMBEDDED.values():
+        begun = update(table).where(table.c.kb_id == kb_id, table.c.next_vector.is_not(None))
+        transaction.execute(begun.values(next_vector=None))
     transaction.execute(delete(job).where(*_jobs(kb_id)))
 
 
@@ -24,10 +26,12 @@ def has_jobs(transaction: Transaction, kb_id: int) -> bool:
     return transaction.scalar(select(job.c.id).where(*_jobs(kb_id)).limit(1)) is not None
 
 
-def left(transaction: Transaction, kb_id: int) -> list[int]:
-    """Retired nodes too, which a rollback may bring back."""
-    query = select(node.c.id).where(node.c.kb_id == kb_id, node.c.next_vector.is_(None))
-    return sorted(transaction.scalars(query))
+def left(transaction: Transaction, kb_id: int) -> dict[str, list[int]]:
+    """Those of old versions too, which a rollback may bring back."""
+    return {
+        kind: sorted(transaction.scalars(select(t.c.id).where(t.c.kb_id == kb_id, t.c.next_vector.is_(None))))
+        for kind, t in _EMBEDDED.items()
+    }
 
 
 def contents(transaction: Transaction, ids: Collection[int]) -> dict[int, tuple[Node, list[Node]]]:
@@ -45,15 +49,18 @@ def contents(transaction: Transaction, ids: Collection[int]) -> dict[int, tuple[
     return found
 
 
-def stage(transaction: Transaction, vectors: Mapping[int, Vectors]) -> None:
-    if rows := [{"node": id, "next_vector": to_bytes(vector)} for id, vector in vectors.items()]:
-        transaction.execute(update(node).where(node.c.id == bindparam("node")), rows)
+def stage(transaction: Transaction, kind: str, vectors: Mapping[int, bytes]) -> None:
+    table = _EMBEDDED[kind]
+    if rows := [{"row": id, "next_vector": vector} for id, vector in vectors.items()]:
+        transaction.execute(update(table).where(table.c.id == bindparam("row")), rows)
 
 
 def swap(transaction: Transaction, kb_id: int) -> list[int]:
     """Returns the live nodes."""
     own = node.c.kb_id == kb_id
-    transaction.execute(update(node).where(own).values(vector=node.c.next_vector, next_vector=None))
+    for table in _EMBEDDED.values():
+        swapped = {"vector": table.c.next_vector, "next_vector": None}
+        transaction.execute(update(table).where(table.c.kb_id == kb_id).values(swapped))
     transaction.execute(
         update(kb).where(kb.c.id == kb_id).values(embedder=kb.c.next_embedder, next_embedder=None)
     )

@@ -3,7 +3,7 @@
 from sqlalchemy import ColumnElement, case, func, select
 
 from knowtree.knowledge.amendments import Amended
-from knowtree.shared.tree import Document, Occurrence, Shown, Snapshot, Source
+from knowtree.shared.tree import Amendment, Document, Occurrence, Shown, Snapshot, Source
 from knowtree.shared.types import Kind, Node, Relation
 from knowtree.store import edits
 from knowtree.store.database import Transaction
@@ -55,11 +55,15 @@ def card_count(transaction: Transaction, kb_id: int) -> int:
     """As many as the tree has, without building it."""
     leading = (node.c.kb_id == kb_id, node.c.kind == Kind.CARD, node.c.leader_id == node.c.id)
     count = transaction.execute(select(func.count()).where(*leading)).scalar_one()
-    if amendments := edits.amendments(transaction, kb_id):
-        edited = _shown(transaction, kb_id, edits.clusters_of(kb_id))
-        count -= len({shown.leader for shown in edited.values()})
-        count += len(set(Amended(edited, amendments).leaders.values()))
-    return count
+    nodes, amendments = edited(transaction, kb_id)
+    before = {shown.leader for shown in nodes.values()}
+    return count - len(before) + len(set(Amended(nodes, amendments).leaders.values()))
+
+
+def edited(transaction: Transaction, kb_id: int) -> tuple[dict[int, Shown], tuple[Amendment, ...]]:
+    """The edits, and the nodes of the clusters that they bear on."""
+    amendments = edits.amendments(transaction, kb_id)
+    return _shown(transaction, kb_id, edits.clusters_of(kb_id)) if amendments else {}, amendments
 
 
 def _shown(transaction: Transaction, kb_id: int, *conditions: ColumnElement[bool]) -> dict[int, Shown]:

@@ -1,6 +1,6 @@
 """The schema. A change here needs a migration; a test compares the two.
 
-Facts (versions, chunks, nodes, occurrences, verdicts, calls) are only added to, until a purge.
+Facts (versions, chunks, passages, nodes, triples, verdicts, calls) are only added to, until a purge.
 The view is three columns of `node`: `position`, `rank` and `leader_id`. Edits are laid over it.
 """
 
@@ -93,6 +93,7 @@ kb = Table(
     Column("embedder", Text),  # the one that made its vectors
     Column("next_embedder", Text),  # the one that a reindex is changing to
     _required("position", BigInteger, default=0),  # the last position or rank handed out
+    Column("relations", JSON(none_as_null=True)),  # the types of its triples; null for the usual ones
     UniqueConstraint("tenant_id", "name"),
 )
 
@@ -124,7 +125,7 @@ version = Table(
     _required("source"),  # the blob of the file, and so its content hash
     _required("format"),
     _required("title"),
-    _required("extractor"),
+    _required("extractor"),  # empty if it is only searched, and gets no cards
     Column("text", Text),  # the blob of the parsed Markdown
     Column("outline", Text),  # a blob
     _required("source_tokens", Integer, default=0),
@@ -146,6 +147,7 @@ chunk = Table(
     Column("extraction", Text),  # a blob
     _required("reused", Boolean, default=False),  # from an earlier chunk with the same recipe
     Column("calls", JSON),  # the ids of the calls that made the extraction
+    Column("indexed", Boolean, index=True),  # null if its version never queued that, and upkeep must
     UniqueConstraint("version_id", "ordinal"),
 )
 
@@ -190,6 +192,76 @@ occurrence = Table(
     _required("quote"),
     Column("page", Integer),
     _required("builds_on", JSON),  # ids of nodes, which become extra candidates
+)
+
+passage = Table(
+    "passage",
+    metadata,
+    _id(),
+    _to("kb"),
+    _to("version", index=True),
+    _to("chunk"),
+    _required("first", Integer),  # the index of its first sentence
+    _required("position", BigInteger),  # processes top their indexes up by it
+    _required("windows", Integer),
+    _required("postings", LargeBinary),
+    _required("vector", LargeBinary),  # one for each window
+    Column("next_vector", LargeBinary),
+    _required("key", index=True),  # a hash of what was embedded, so that a new version need not do it again
+    _required("content"),  # JSON
+    UniqueConstraint("chunk_id", "first"),
+    UniqueConstraint("kb_id", "position"),
+    sqlite_autoincrement=True,  # a job may hold the id of one that is purged
+)
+
+# A card is searched as another way to the passage that holds its quote.
+pointer = Table(
+    "pointer",
+    metadata,
+    _to("chunk", primary_key=True),
+    Column("first", Integer, primary_key=True, autoincrement=False),
+    _to("node", primary_key=True, index=True),
+    _to("kb"),
+    _to("version", index=True),
+    _required("position", BigInteger),
+    _required("postings", LargeBinary),
+    UniqueConstraint("kb_id", "position"),
+)
+
+triple = Table(
+    "triple",
+    metadata,
+    _id(),
+    _to("kb"),
+    _to("version", index=True),
+    _to("chunk", index=True),
+    _required("first", Integer),  # of the passage that holds its quote
+    _required("key"),  # the id that users see: a hash of its document and what it says
+    _required("subject"),
+    _required("relation"),
+    _required("object"),
+    _required("condition"),
+    _required("is_value", Boolean),
+    _required("subject_hash", BigInteger),
+    Column("object_hash", BigInteger),  # a value is no entity, and has none
+    _required("quote"),
+    Column("page", Integer),
+    Index(None, "kb_id", "subject_hash"),
+    Index(None, "kb_id", "object_hash"),
+    Index(None, "kb_id", "key"),
+)
+
+exchange = Table(
+    "exchange",
+    metadata,
+    _id(),
+    _to("kb"),
+    _required("asker"),  # the id of an API key, or empty for a laptop's owner
+    _required("conversation"),
+    _required("answer"),  # JSON, with its question
+    _required("documents", JSON),  # the ids of those that it drew on, so that a purge finds it
+    _required("created_at", Double),
+    Index(None, "kb_id", "asker", "conversation", "id"),
 )
 
 posting = Table(

@@ -6,42 +6,71 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from typing import Any
 
-from sqlalchemy import JSON, Column, ColumnElement, Table, bindparam, func, insert, select, update
+import numpy as np
+from sqlalchemy import JSON, Column, ColumnElement, Table, bindparam, func, insert, select, union, update
 from sqlalchemy.exc import IntegrityError
 
+from knowtree.documents.passages import MAX_WINDOWS
+from knowtree.knowledge.index import POSTING
 from knowtree.shared.batches import batches
 from knowtree.shared.errors import UsageError
-from knowtree.shared.reports import Outcome, Stage
+from knowtree.shared.reports import ANSWER, Outcome, Stage
 from knowtree.shared.tree import EditKind
 from knowtree.shared.types import Kind, Relation
-from knowtree.store import bases, tables
+from knowtree.store import bases, conversations, tables
 from knowtree.store.bases import Base
 from knowtree.store.database import Transaction
 from knowtree.store.jobs import FAILED, WAITING
-from knowtree.store.tables import document, kb, node, version
+from knowtree.store.passages import CONTENT
+from knowtree.store.tables import document, exchange, kb, node, passage, version
 
 Row = dict[str, Any]
 
 # Each comes after those that it points at.
-TABLES = "kb document version call chunk problem node occurrence posting candidate verdict edit job".split()
+TABLES = """kb document version call chunk problem node occurrence posting candidate verdict edit
+    passage pointer triple exchange job""".split()
+SINCE_SEARCH = ("passage", "pointer", "triple", "exchange")
 
 # These belong to the store that a row is in. An origin is a path on some machine.
-_LEFT_BEHIND = {"kb_id", "tenant_id", "kb.id", "kb.name", "document.origin", "job.lease", "job.express"}
+_LEFT_BEHIND = {
+    "kb_id",
+    "tenant_id",
+    "kb.id",
+    "kb.name",
+    "document.origin",
+    "job.lease",
+    "job.express",
+    "asker",
+}
 _FORWARD = {"document": (version, ("wanted_id", "active_id", "removed_id")), "node": (node, ("leader_id",))}
-_POSITIONS = {"node.position", "node.rank", "posting.position", "edit.number"}
+_POSITIONS = {
+    "node.position",
+    "node.rank",
+    "posting.position",
+    "passage.position",
+    "pointer.position",
+    "edit.number",
+}
 _CHOICES: dict[str, Callable[[Any], object]] = {
     "node.kind": Kind,
     "verdict.relation": Relation,
-    "call.stage": Stage,
+    "call.stage": lambda stage: stage == ANSWER or Stage(stage),
+    "passage.content": CONTENT.validate_json,
+    "passage.windows": range(1, MAX_WINDOWS + 1).index,
+    "passage.postings": lambda data: np.frombuffer(data, POSTING),
+    "pointer.postings": lambda data: np.frombuffer(data, POSTING),
+    "exchange.answer": conversations.ANSWERS.validate_json,
     "call.outcome": Outcome,
     "job.stage": Stage,
     "edit.kind": EditKind,
 }
 
 
-def dump(transaction: Transaction, kb_id: int, name: str) -> Iterator[Row]:
+def dump(transaction: Transaction, kb_id: int, name: str, asker: str) -> Iterator[Row]:
+    """Of conversations, only the asker's own."""
     table = tables.metadata.tables[name]
     query = select(*_columns(table)).where(_owned(table, kb_id)).order_by(*table.primary_key)
+    query = query.where(exchange.c.asker == asker) if table is exchange else query
     for row in transaction.execute(query.execution_options(yield_per=1000)).mappings():
         yield {
             str(key): b64encode(one).decode() if isinstance(one, bytes) else one for key, one in row.items()
@@ -58,9 +87,10 @@ def require_empty(transaction: Transaction, base: Base) -> None:
 class Loader:
     """A row that no store could have written raises `ValueError`, `TypeError` or `LookupError`."""
 
-    def __init__(self, transaction: Transaction, base: Base, formats: Collection[str]) -> None:
+    def __init__(self, transaction: Transaction, base: Base, formats: Collection[str], asker: str) -> None:
         """The knowledge base must be locked and empty."""
         self._transaction, self._base, self._formats = transaction, base, formats
+        self._given = {"kb_id": base.id, "asker": asker}
         self._ids: dict[str, dict[int, int]] = defaultdict(dict)
         self._forward: dict[str, list[Row]] = defaultdict(list)
         # Positions only grow, since processes keep copies by them.
@@ -83,7 +113,10 @@ class Loader:
                 for row in rows
             ]
             self._transaction.execute(update(table).where(table.c.id == bindparam("row")), mapped)
-        sizes = select(func.length(node.c.vector)).where(node.c.kb_id == self._base.id).distinct()
+        sizes = union(
+            select(func.length(node.c.vector) * 1.0).where(node.c.kb_id == self._base.id),
+            select(func.length(passage.c.vector) / passage.c.windows).where(passage.c.kb_id == self._base.id),
+        )
         if len(self._transaction.scalars(sizes).all()) > 1:
             raise ValueError("its vectors differ in length")
 
@@ -138,12 +171,14 @@ class Loader:
         if "payload" in row:
             row |= {"payload": self._payload(row["payload"]), "tenant_id": self._base.tenant_id, "due_at": 0}
             row["state"] = FAILED if row["state"] == FAILED else WAITING
-        return row | ({"kb_id": self._base.id} if "kb_id" in table.c else {})
+        return row | {name: value for name, value in self._given.items() if name in table.c}
 
     def _payload(self, payload: Row) -> Row:
-        nodes = self._ids["node"]
+        nodes, passages = self._ids["node"], self._ids["passage"]
         moves: dict[str, Callable[[Any], object]] = {
             "chunk": self._ids["chunk"].__getitem__,
+            "index": bool,
+            "passages": lambda ids: [passages[id] for id in ids if id in passages],
             "nodes": lambda ids: [nodes[id] for id in ids],
             "pairs": lambda pairs: [(nodes[a], nodes[b]) for a, b in pairs],
             "up_to": lambda position: position + self._offset,

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, func, select
 
-from knowtree.shared.reports import DocumentUsage, Stage, StageUsage, Usage
+from knowtree.shared.reports import ANSWER, DocumentUsage, Stage, StageUsage, Usage
 from knowtree.store.calls import USABLE
 from knowtree.store.database import Transaction
 from knowtree.store.tables import call, chunk, document, kb, version
@@ -37,7 +37,7 @@ def of_documents(transaction: Transaction, kb_id: int, after: str, limit: int) -
 
 def _usage(transaction: Transaction, which: ColumnElement[bool]) -> Usage:
     rows = transaction.execute(_totals().select_from(call.join(kb)).where(which))
-    stages = tuple(StageUsage(Stage(stage), *rest) for stage, *rest in rows)
+    stages = tuple(StageUsage(stage if stage == ANSWER else Stage(stage), *rest) for stage, *rest in rows)
     versions = version.join(document).join(kb)
     source = select(func.coalesce(func.sum(version.c.source_tokens), 0)).select_from(versions)
     extracted = select(func.count()).select_from(versions.join(chunk)).where(chunk.c.extraction.is_not(None))

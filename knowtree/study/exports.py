@@ -26,7 +26,7 @@ def render(tree: Tree, format: str, title: str) -> str:
         from knowtree.study.mindmap import to_html
 
         return to_html(tree, title)
-    raise UsageError(f"there is no format called {format}; choose json, markdown or html")
+    raise UsageError(f"there is no format called {format}; choose json, markdown, html or graphml")
 
 
 def to_json(tree: Tree) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from knowtree.models.roles import T
@@ -19,7 +20,7 @@ from knowtree.shared.errors import (
     StoreError,
     TooLong,
 )
-from knowtree.shared.reports import Outcome
+from knowtree.shared.reports import ANSWER, Outcome, Spender, Stage
 from knowtree.shared.settings import Role
 from knowtree.shared.text import digest
 from knowtree.store import calls, erasures, jobs, tenants
@@ -68,20 +69,9 @@ class Caller:
     def _ask(
         self, key: str, salt: str | None, request: Request, shape: type[Shape], accept: Callable[[Shape], T]
     ) -> T:
-        reply, outcome = self._complete(request, salt), Outcome.INVALID
-        try:
-            if reply.cut_off:
-                raise TooLong("the prompt or the reply did not fit the model's context")
-            value, repaired = replies.read(reply.text, shape)
-            outcome = Outcome.UNSUPPORTED
-            result = accept(value)
-            outcome = Outcome.REPAIRED if repaired else Outcome.VALID
-        except TooLong:
-            outcome = Outcome.TRUNCATED
-            raise
-        finally:
-            self._record(key, request, reply, outcome)
-        return result
+        reply = self._complete(request, salt)
+        record = partial(self._record, key, Trace(request.text, reply.text))
+        return accepted(self.context, self.job.kb_id, self.role, reply, shape, accept, record)
 
     @property
     def _model(self) -> str:
@@ -102,20 +92,11 @@ class Caller:
                 raise ModelUnavailable(str(error)) from error
             raise
 
-    def _record(self, key: str, request: Request, reply: "Reply", outcome: Outcome) -> None:
-        context, job, labels = self.context, self.job, (self.job.stage, self._model)
-        tokens = (reply.prompt_tokens, reply.output_tokens)
-        cost = context.settings.cost(self.role, *tokens)
-        metrics.REPLIES.labels(*labels, metrics.OUTCOMES[outcome]).inc()
-        metrics.TOKENS.labels(*labels, "prompt").inc(reply.prompt_tokens)
-        metrics.TOKENS.labels(*labels, "output").inc(reply.output_tokens)
-        metrics.COST.labels(*labels).inc(cost)
-        metrics.CALL_SECONDS.labels(*labels).observe(reply.seconds)
-
-        spent = Call(job.kb_id, None, *labels, "", outcome, "", *tokens, reply.seconds, cost)
+    def _record(self, key: str, said: Trace, spent: Call) -> None:
+        context, job = self.context, self.job
         seen, wanted = job.erasures, True
         while wanted:
-            trace = context.blobs(job.tenant_id).save(Trace(request.text, reply.text))
+            trace = context.blobs(job.tenant_id).save(said)
             with context.database.write() as transaction:
                 before, seen = seen, erasures.hold(transaction, job.tenant_id)
                 if seen == before:
@@ -126,3 +107,37 @@ class Caller:
                 if not (wanted := jobs.is_held(transaction, job)):
                     calls.add(transaction, job.tenant_id, spent)
         raise NotYet
+
+
+def accepted(
+    context: Context,
+    kb_id: int,
+    role: Role,
+    reply: "Reply",
+    shape: type[Shape],
+    accept: Callable[[Shape], T],
+    record: Callable[[Call], None],
+) -> T:
+    """Read a reply. However that turns out, it is counted, and `record` is given what it cost."""
+    outcome = Outcome.INVALID
+    try:
+        if reply.cut_off:
+            raise TooLong("the prompt or the reply did not fit the model's context")
+        value, repaired = replies.read(reply.text, shape)
+        outcome = Outcome.UNSUPPORTED
+        result = accept(value)
+        outcome = Outcome.REPAIRED if repaired else Outcome.VALID
+    except TooLong:
+        outcome = Outcome.TRUNCATED
+        raise
+    finally:
+        stage: Spender = ANSWER if role == ANSWER else Stage(role)
+        labels, tokens = (stage, context.models.identity(role)), (reply.prompt_tokens, reply.output_tokens)
+        cost = context.settings.cost(role, *tokens)
+        metrics.REPLIES.labels(*labels, metrics.OUTCOMES[outcome]).inc()
+        metrics.TOKENS.labels(*labels, "prompt").inc(reply.prompt_tokens)
+        metrics.TOKENS.labels(*labels, "output").inc(reply.output_tokens)
+        metrics.COST.labels(*labels).inc(cost)
+        metrics.CALL_SECONDS.labels(*labels).observe(reply.seconds)
+        record(Call(kb_id, None, *labels, "", outcome, "", *tokens, reply.seconds, cost))
+    return result

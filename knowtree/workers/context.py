@@ -7,6 +7,7 @@ from knowtree.shared.reports import Stage
 from knowtree.shared.settings import Role, Settings
 from knowtree.store import erasures, location
 from knowtree.store.blobs import Blobs
+from knowtree.store.catalogue import Catalogue
 from knowtree.store.database import Transaction
 from knowtree.store.jobs import Job
 from knowtree.store.vectors import VectorIndex
@@ -25,6 +26,7 @@ class Context:
         self.database = location.open_database(settings, patience)
         self.models = Models(settings)
         self.index = VectorIndex()
+        self.catalogue = Catalogue()
         self.throttle = Throttle(settings)
 
     def close(self) -> None:

@@ -1,13 +1,14 @@
 """The extract queue: a chunk becomes drafts of cards."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from knowtree.shared import metrics
 from knowtree.shared.errors import StoreError
 from knowtree.shared.reports import Stage
 from knowtree.shared.text import digest
 from knowtree.shared.types import Chunk, Extraction, Outline
-from knowtree.store import chunks, documents, jobs
+from knowtree.store import chunks, documents, jobs, triples
 from knowtree.store.chunks import Extracted
 from knowtree.store.database import Transaction, after_commit
 from knowtree.store.jobs import Job
@@ -17,10 +18,13 @@ from knowtree.workers.context import Commit, Context, require_blobs, version_of
 
 def extract(context: Context, job: Job) -> Commit:
     chunk_id, version_id = job.payload["chunk"], version_of(job)
-    extractor, blobs = context.models.identity("extract"), context.blobs(job.tenant_id)
+    blobs = context.blobs(job.tenant_id)
     with context.database.read() as transaction:
         row, version = chunks.get(transaction, chunk_id), documents.get_version(transaction, version_id)
-    chunk, outline = blobs.load(row.content, Chunk), blobs.load(version.outline or "", Outline)
+        relations = triples.relations(transaction, job.kb_id)
+    chunk = blobs.load(row.content, Chunk)
+    outline = replace(blobs.load(version.outline or "", Outline), relations=relations)
+    extractor = context.models.extractor_identity(relations)
     recipe = recipe_of(extractor, outline, chunk)
     with context.database.read() as transaction:
         made = chunks.made_by(transaction, job.tenant_id, recipe)
@@ -42,7 +46,7 @@ def extract(context: Context, job: Job) -> Commit:
         chunks.set_extraction(transaction, chunk_id, recipe, made, reused=reused)
         chunks.add_problems(transaction, version_id, chunk_id, extraction.problems)
         documents.change_version(transaction, version_id, extractor=extractor)
-        if extraction.drafts:
+        if extraction.drafts or extraction.triples:
             jobs.add(transaction, job.kb_id, version_id, Stage.EMBED, [job.payload])
         after_commit(transaction, metrics.CHUNKS.inc)
         after_commit(transaction, lambda: metrics.CARDS.inc(len(extraction.drafts)))

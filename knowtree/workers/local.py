@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Collection
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from threading import Event
@@ -35,8 +36,15 @@ class _Attempt:
 class LocalRunner:
     """For one use."""
 
-    def __init__(self, context: Context, kb_id: int | None, on_progress: OnProgress | None = None) -> None:
-        """With no `kb_id` it serves every tenant, each in turn."""
+    def __init__(
+        self,
+        context: Context,
+        kb_id: int | None,
+        on_progress: OnProgress | None = None,
+        stages: Collection[Stage] = tuple(Stage),
+    ) -> None:
+        """With no `kb_id` it serves every tenant, each in turn. Jobs of other `stages` are left."""
+        self._stages = stages
         self._context = context
         self._kb_id = kb_id
         self._on_progress = on_progress
@@ -45,9 +53,9 @@ class LocalRunner:
         self._stop: BaseException | None = None
         self._swept_at = self._reported_at = float("-inf")
 
-        self._remote = list(context.chat_models())
+        self._remote = [stage for stage in context.chat_models() if stage in stages]
         # One thread computes, last stage first: documents finish one by one, the same way each time.
-        local = [stage for stage in reversed(Stage) if stage not in self._remote]
+        local = [stage for stage in reversed(Stage) if stage in stages and stage not in self._remote]
         self._lanes = [_Lane(local, 1)]
         if self._remote:
             local.remove(Stage.PARSE)  # in a lane of its own, so that the model never waits for the embedder
@@ -119,4 +127,4 @@ class LocalRunner:
         if self._on_progress:
             done = self._done
             self._on_progress([Progress(s, done[s], done[s] + left.get(s, 0)) for s in Stage])
-        return left
+        return {stage: count for stage, count in left.items() if stage in self._stages}

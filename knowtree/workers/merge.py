@@ -21,6 +21,7 @@ from knowtree.store.postings import Posting
 from knowtree.workers import reindex
 from knowtree.workers.context import Commit, Context
 from knowtree.workers.erase import erase
+from knowtree.workers.index import catch_up
 from knowtree.workers.judge import queue_judging
 from knowtree.workers.refd import queue_search
 
@@ -48,6 +49,7 @@ def merge(context: Context, job: Job) -> Commit:
         kb_id, version_id = job.kb_id, job.version_id
         if version_id is None:
             reindex.advance(transaction, kb_id)
+            catch_up(transaction, kb_id)
             _regroup(transaction, kb_id, None, ())
         elif jobs.exists(transaction, kb_id, version_id, WAITING, RUNNING):
             return  # a retry has reopened it, and will come back here

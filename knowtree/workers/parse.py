@@ -8,6 +8,7 @@ from knowtree.store import chunks, documents, erasures, jobs
 from knowtree.store.database import Transaction
 from knowtree.store.jobs import Job
 from knowtree.workers.context import Commit, Context, require_blobs, version_of
+from knowtree.workers.index import queue_indexing
 
 
 def parse(context: Context, job: Job) -> Commit:
@@ -30,7 +31,9 @@ def parse(context: Context, job: Job) -> Commit:
         documents.change_version(transaction, version.id, **learned)
         chunks.add_problems(transaction, version.id, None, parsed.problems if parsed else ())
         ids = chunks.add(transaction, version.id, stored)
-        jobs.add(transaction, job.kb_id, version.id, Stage.EXTRACT, ({"chunk": id} for id in ids))
+        queue_indexing(transaction, job.kb_id, version.id, ids)
+        if documents.get_version(transaction, version.id).wants_cards:  # it may have been asked for since
+            jobs.add(transaction, job.kb_id, version.id, Stage.EXTRACT, ({"chunk": id} for id in ids))
 
     return commit
 

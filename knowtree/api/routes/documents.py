@@ -27,6 +27,7 @@ Password = Annotated[
 ]
 Title = Annotated[Name | None, Query(description="Used if the document has none of its own.")]
 GivenFormat = Annotated[Format | None, Query(description="Default: by the name's extension.")]
+Cards = Annotated[bool, Query(description="Without them it is only indexed, for search and ask.")]
 FileName = Annotated[Name, Query(examples=["notes.md"])]
 
 router = APIRouter(prefix="/kbs/{kb}", tags=["documents"])
@@ -47,6 +48,7 @@ async def upload_document(
     origin: Annotated[
         Name | None, Query(description="Any word for where the file is. Sent again, it marks a new version.")
     ] = None,
+    cards: Cards = True,
     password: Password = None,
 ) -> Accepted:
     """The body is the file itself. It is durable by the time of the answer; its cards come later."""
@@ -56,7 +58,7 @@ async def upload_document(
         found = partial(
             sources.received, name, content, format, title, origin, password and unquote(password)
         )
-        return await to_thread.run_sync(lambda: base.submit_all(found(named=replace)))
+        return await to_thread.run_sync(lambda: base.submit_all(found(named=replace, cards=cards)))
 
 
 @router.post("/estimate", max_body_size=sys.maxsize, openapi_extra=bodies.FILE)
@@ -66,13 +68,14 @@ async def estimate(
     name: FileName,
     format: GivenFormat = None,
     title: Title = None,
+    cards: Cards = True,
     password: Password = None,
 ) -> Estimate:
     """What uploading this file would take. It calls no model, and the file is not kept."""
     async with bodies.received(request, limits.MAX_BYTES) as content:
         found = partial(sources.received, name, content, format, title, None, password and unquote(password))
         return await to_thread.run_sync(
-            lambda: sum(map(base.estimate, found(named=True)), Estimate()), limiter=_readers
+            lambda: sum(map(base.estimate, found(named=True, cards=cards)), Estimate()), limiter=_readers
         )
 
 

@@ -25,7 +25,7 @@ def list_edits(
 
 @router.post("", status_code=201)
 def make_edit(base: Writable, correction: Correction) -> Edit:
-    """Reword, hide, move, merge or split a card, or rename a topic. It shows at once."""
+    """Reword, hide, move, merge or split a card, rename a topic, add an alias or strike a triple."""
     return base.correct(correction)
 
 

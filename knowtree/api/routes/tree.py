@@ -13,6 +13,7 @@ _FILES = {
     "json": ("application/json", "json"),
     "markdown": ("text/markdown", "md"),
     "html": ("text/html", "html"),
+    "graphml": ("application/graphml+xml", "graphml"),
 }
 
 router = APIRouter(prefix="/kbs/{kb}", tags=["tree"])
@@ -48,7 +49,7 @@ def get_card(base: Readable, service: TheService, card: Annotated[Id, Path()]) -
     response_class=Response,
     responses={200: {"content": {kind: {} for kind, _ in _FILES.values()}}},
 )
-def export(base: Readable, format: Literal["json", "markdown", "html"] = "json") -> Response:
+def export(base: Readable, format: Literal["json", "markdown", "html", "graphml"] = "json") -> Response:
     """`html` is the mind map in one offline file."""
     kind, suffix = _FILES[format]
     headers = {"Content-Disposition": f'attachment; filename="knowtree.{suffix}"'}

@@ -1,0 +1,1 @@
+"""Retrieval, and the planner, retriever, verifier and synthesizer that answer a question."""

@@ -1,0 +1,113 @@
+"""Score each sentence of the evidence by itself, and tell how closely two are linked."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import log
+
+from knowtree.answering.builtin.needs import Needs, codes_in, holds, spellings
+from knowtree.knowledge.keywords import tokens
+from knowtree.models.builtin.names import names_in
+from knowtree.shared.answers import Evidence
+from knowtree.shared.text import count_words
+
+RERANKED = 28  # sentences; the others are too far from the question
+UNRANKED = -9.0
+
+Rerank = Callable[[Sequence[str]], Sequence[float]]
+
+
+@dataclass(eq=False)
+class Clue:
+    evidence: Evidence
+    says: frozenset[str]
+    """The question's concepts that the sentence has."""
+    near: frozenset[str]
+    """And those that it, its heading or its lead-in has."""
+    names: frozenset[tuple[str, ...]]
+    meets: bool
+    """It has the kind of thing that is asked for."""
+    relevance: float = UNRANKED
+    score: float = 0
+
+
+class Clues:
+    def __init__(self, needs: Needs, evidence: Sequence[Evidence], rerank: Rerank) -> None:
+        self.needs = needs
+        places = {one.place: one for one in evidence}
+        self._contexts = {one: _context(one, places) for one in evidence}
+        self.all = [self._clue(one) for one in evidence]
+        self._by_place = {clue.evidence.place: clue for clue in self.all}
+        holders = Counter(concept for clue in self.all for concept in clue.says)
+        present = {concept for clue in self.all for concept in clue.near}
+        rarities = {
+            concept: log(1 + len(evidence) / (holders[concept] or len(evidence))) for concept in present
+        }
+        self.weights = {concept: rarity / sum(rarities.values()) for concept, rarity in rarities.items()}
+        """Of the concepts that some sentence has. They add up to one."""
+        self._holders = Counter(name for clue in self.all for name in clue.names)
+
+        likeliest = sorted(self.all, key=self._prior, reverse=True)[:RERANKED]
+        for clue, relevance in zip(likeliest, rerank([self._shown(clue) for clue in likeliest]), strict=True):
+            clue.relevance = relevance
+        for clue in self.all:
+            clue.score = 0.7 * clue.relevance + self._prior(clue)
+        self.all.sort(key=lambda clue: -clue.score)
+
+    def weight(self, concepts: frozenset[str]) -> float:
+        return sum(self.weights[concept] for concept in concepts)
+
+    def beside(self, clue: Clue, offset: int) -> Clue | None:
+        """The sentence so far after it, under the same heading."""
+        chunk, number = clue.evidence.place
+        other = self._by_place.get((chunk, number + offset))
+        return (
+            other if other and other.evidence.sentence.headings == clue.evidence.sentence.headings else None
+        )
+
+    def link(self, a: Clue, b: Clue) -> float:
+        """Up to 1, by the rarest name that both have and the question has not."""
+        asked = set(tokens(self.needs.question))
+        shared = [name for name in a.names & b.names if not asked.issuperset(name)]
+        strength = max(((2 / self._holders[name]) ** 0.5 for name in shared), default=0)
+        # In another document the name may be a namesake's.
+        return float(strength) * (1 if a.evidence.citation.document == b.evidence.citation.document else 0.8)
+
+    def _clue(self, one: Evidence) -> Clue:
+        own, around = spellings(one.text), spellings(f"{one.title} {self._contexts[one]}")
+        says = frozenset(concept for concept in self.needs.concepts if holds(own, concept))
+        near = says | {concept for concept in self.needs.concepts if holds(around, concept)}
+        names = {tokens(name) for name in names_in(one.text)} | _pairs(one.text)
+        if one.place[1] == 0 or re.match(r"(?:He|She|It|They)\b", one.text):
+            names.add(tokens(re.sub(r" ?\(.*", "", one.title)))
+        return Clue(one, says, near, frozenset(names), self.needs.is_met_by(one.text))
+
+    def _prior(self, clue: Clue) -> float:
+        one, wanted = clue.evidence, self.needs.codes
+        named = codes_in(one.text) or codes_in(self._contexts[one])
+        is_a_scrap = one.sentence.kind == "residue" or (count_words(one.text) < 4 and one.lead is None)
+        fit = 2 * self.weight(clue.says) + 4 * self.weight(clue.near) + 2.5 * one.chance
+        # ESP32-POE is not ESP32-POE-ISO, though the reranker hardly tells them apart.
+        exact = 1.5 * (bool(wanted & named) - _is_variant(wanted, named)) if wanted else 0
+        return fit + exact + (1.5 if self.needs.dimensions else 0.7) * clue.meets - 2 * is_a_scrap
+
+    def _shown(self, clue: Clue) -> str:
+        one = clue.evidence
+        return f"{self._contexts[one] or one.title}: {one.text}"
+
+
+def _context(one: Evidence, places: dict[tuple[str, int], Evidence]) -> str:
+    lead = None if one.lead is None else places.get((one.place[0], one.lead))
+    return " ".join([*one.sentence.headings[-1:], *([lead.text[-120:]] if lead else [])])
+
+
+def _is_variant(wanted: frozenset[str], named: frozenset[str]) -> bool:
+    return wanted.isdisjoint(named) and any(a[:2] == b[:2] for a in wanted for b in named)
+
+
+def _pairs(text: str) -> set[tuple[str, ...]]:
+    """Whatever follows "the" may name a thing, though no tagger takes it for a noun."""
+    return {
+        tokens(pair) for pair in re.findall(r"(?i:\bthe) (?!\w+ (?:is|are|of|and|in|to)\b)(\w+ \w+)", text)
+    }

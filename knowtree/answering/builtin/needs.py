@@ -1,0 +1,127 @@
+"""What a question needs its evidence to hold: its concepts, the thing asked for, and a kind of measure."""
+
+import re
+from dataclasses import dataclass
+
+from knowtree.answering.questions import Wants, wants
+from knowtree.knowledge.keywords import CODE, is_function_word, keywords
+from knowtree.knowledge.quantities import quantities
+from knowtree.models.builtin.names import proper_names
+from knowtree.models.builtin.words import tagged
+from knowtree.shared.text import HAN, has_han
+
+# Words that shape a question, and that no answer need repeat.
+_FRAME = frozenset(
+    """happen happens need needs needed require requires take takes get gets use used come comes go mean means
+    call called name named kind type sort way thing long much many often far tell say says describe explain
+    list share common compare difference differ true please know one two three four five
+    怎么办 怎么样 会怎样 发生 情况 意思 共同 区别 分别 类型 种类 型号 部位 东西 请问 叫做 名字 名称
+    三种 两种 几次 多远 多重 多大""".split()
+)
+_NOUN = r"(?:[a-z-]+ ){0,2}?([a-z]+)"
+_ASKED = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"\b(?:what|which) (?:is|are|was|were) (?:the|its|their) {_NOUN}(?: (?:of|for|in|on)\b|\W*$)",
+        rf"\b(?:what|which|how many|how much) {_NOUN} (?:is|are|was|were|do|does|did|should|must|can|has)\b",
+        r"^who ([a-z]+)\b",
+        r"^(?:how much|when|where) (?:is|was|does|did|do) .* ([a-z]+)\W*$",
+        rf"(?:什么|哪[一个家种位些]|多少)([{HAN}]{{2}})|([{HAN}]{{2}})[是为有]?(?:多少|什么|谁)[？?]?$",
+        rf"(?:谁|哪.+?)([{HAN}]{{2}})的[？?]?$",
+    )
+]
+# Each kind of measure: the words that ask for it, and examples of its units.
+_MEASURES = {
+    r"\b(?:weighs?|weight|heavy|mass)\b|多重|重量": "1 kg",
+    r"\b(?:costs?|price)\b|多少钱|价格|售价": "$1; €1; £1; 1 元; 1 yen",
+    r"\bhow (?:far|wide|tall|deep|thick)\b|多[远宽深厚]": "1 m",
+    r"\bhow long\b|多长(?!时间)": "1 m; 1 s",
+    r"\bhow soon\b|多久|多长时间": "1 s",
+    r"\bhow (?:hot|cold)\b|\bwhat (?:\w+ )?temperature\b|温度.*多少": "1 °C",
+    r"\bwhat (?:is the )?(?:\w+ )?voltage\b|电压.*多少": "1 V",
+    r"\bwhat (?:is the )?(?:\w+ )?torque\b|[扭力]矩.*多少": "1 Nm; 1 lb; 1 foot; 1 inch",
+}
+_PLACE = re.compile(
+    r"\b(?:located|situated|mounted|installed|stands?|sits?|kept|stored|found|lies|housed|based|is|are) "
+    r"(?:in|on|at|inside|behind|under|beside|near|above|below)\b|位于|坐落|[装设放]在"
+)
+
+
+@dataclass(frozen=True)
+class Needs:
+    question: str
+    wants: Wants
+    concepts: tuple[str, ...]
+    """Its content words, as keywords."""
+    asked: tuple[str, ...]
+    """The words for what is asked: "torque", in "What torque …?"."""
+    codes: frozenset[str]
+    names: tuple[str, ...]
+    dimensions: frozenset[str | None]
+    """The answer is a measure of one of these."""
+
+    @classmethod
+    def of(cls, question: str) -> "Needs":
+        words = [word.text for word in tagged(question, "zh" if has_han(question) else "en")]
+        concepts = (concept for word in words if is_content(word) for concept in _concepts(word))
+        found = (
+            word
+            for pattern in _ASKED
+            for match in [pattern.search(question)]
+            if match
+            for word in match.groups()
+        )
+        units = "; ".join(units for cue, units in _MEASURES.items() if re.search(cue, question, re.I))
+        kind = wants(question)
+        return cls(
+            question,
+            Wants.AMOUNT if units and kind is Wants.THING else kind,
+            tuple(dict.fromkeys(concepts)),
+            tuple(word for word in found if word and is_content(word)),
+            codes_in(question),
+            tuple(proper_names(question)),
+            frozenset(one.dimension for one in quantities(units) if kind in (Wants.AMOUNT, Wants.THING)),
+        )
+
+    def is_met_by(self, text: str) -> bool:
+        """Whether it has the kind of thing that is asked for, as far as that can be told."""
+        if self.wants is Wants.PLACE:
+            return bool(_PLACE.search(text))
+        if self.wants is not Wants.AMOUNT:
+            return False
+        figures = quantities(CODE.sub(" ", text))
+        return any(one.dimension in self.dimensions for one in figures) if self.dimensions else bool(figures)
+
+
+def is_content(word: str) -> bool:
+    return not (is_function_word(word) or word.lower() in _FRAME)
+
+
+def codes_in(text: str) -> frozenset[str]:
+    return frozenset(
+        code.replace("-", "") for code in CODE.findall(re.sub(r"\b[A-Z][\w-]*\d[\w-]*", _upper, text))
+    )
+
+
+def holds(words: set[str], concept: str) -> bool:
+    """`words` are `spellings` of a text."""
+    if has_han(concept) and len(concept) > 2:
+        return sum(concept[n : n + 2] in words for n in range(len(concept) - 1)) >= (len(concept) - 1) / 2
+    return concept in words or (len(concept) > 5 and concept.isalpha() and f"{concept[:5]}-" in words)
+
+
+def spellings(text: str) -> set[str]:
+    """Its keywords, and their beginnings, by which "regulator" meets "regulation"."""
+    found = set(keywords(text))
+    return found | {f"{word[:5]}-" for word in found if len(word) > 4}
+
+
+def _concepts(word: str) -> list[str]:
+    """A code counts whole. A figure other than a year is a case to be tested, which no sentence need have."""
+    if has_han(word):
+        return [word]
+    return [] if re.fullmatch(r"[\d.,]+", word) and len(word) != 4 else keywords(word)[-1:]
+
+
+def _upper(match: re.Match[str]) -> str:
+    return match[0].upper()

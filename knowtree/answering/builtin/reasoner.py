@@ -1,0 +1,146 @@
+"""The built-in planner, verifier and synthesizer."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from knowtree.answering import questions
+from knowtree.answering.builtin.chain import SURE, Chain
+from knowtree.answering.builtin.clues import Clue, Clues
+from knowtree.answering.builtin.followups import standing_alone
+from knowtree.answering.builtin.needs import Needs, codes_in, holds, is_content, spellings
+from knowtree.answering.builtin.spans import span_in
+from knowtree.answering.questions import Wants
+from knowtree.answering.roles import MAX_SEARCHES, Finding, Plan, Proposal
+from knowtree.knowledge.keywords import keywords, normal
+from knowtree.models.builtin.words import tagged
+from knowtree.models.lineup import Models
+from knowtree.shared.answers import Answer, Evidence
+from knowtree.shared.text import has_han
+
+MARGIN, LEAD = 6.0, 3.0  # the reader's log-odds against no answer, and against any other
+SYNONYM = 0.7  # the cosine of two words
+
+
+@dataclass(frozen=True)
+class _Verified(Finding):
+    chain: Chain | None = None
+    needs: Needs | None = None
+
+
+@dataclass(frozen=True)
+class BuiltinReasoner:
+    models: Models
+    aliases: Callable[[str], Sequence[tuple[str, str]]]
+    """Names in a question, each with another name for the same thing."""
+
+    def warm_up(self, question: str) -> None:
+        self.models.reranker.load()
+        if not has_han(question):
+            self.models.reader.load()
+
+    def plan(self, question: str, history: Sequence[Answer], tried: Sequence[str], missing: str) -> Plan:
+        """Search follows names by itself, so only separate questions get separate searches."""
+        question = standing_alone(question, history[-1]) if history else question
+        return Plan(question, [missing] if missing else questions.parts(question)[:MAX_SEARCHES])
+
+    def verify(self, question: str, evidence: Sequence[Evidence]) -> Finding:
+        if not evidence:
+            return Finding()
+        needs = Needs.of(question := self._as_documents_put_it(question, evidence))
+        clues = Clues(needs, evidence, lambda texts: self.models.reranker.scores(question, texts))
+        chain = Chain(clues)
+        if absent := self._absent(clues, chain):
+            return Finding(missing=absent)
+        useful = [clue.evidence for clue in chain.links]
+        if not chain.is_sure and clues.weight(chain.lacking) > 0.5:
+            return Finding(useful, missing=_as_written(question, chain.lacking))
+        return _Verified(useful, enough=True, chain=chain, needs=needs)
+
+    def synthesize(self, question: str, finding: Finding) -> Proposal:
+        assert isinstance(finding, _Verified) and finding.chain and finding.needs
+        if finding.conflicts:
+            return Proposal(None, reason="the documents disagree")
+        chain, needs = finding.chain, finding.needs
+        in_prose = needs.wants in (Wants.STEPS, Wants.YES_OR_NO, Wants.REASON) or questions.compares(question)
+        if in_prose or len(questions.parts(question)) > 1 or not (answer := self._extracted(needs, chain)):
+            return Proposal(None, reason="no short answer can be picked out of it for sure")
+        return Proposal(answer, finding.useful)
+
+    def _extracted(self, needs: Needs, chain: Chain) -> str | None:
+        """From a sentence that answers alone, if none that matches as well says otherwise."""
+        if not chain.is_sure or (len(chain.core) > 1 and not _is_plain(needs)):
+            return None
+        close = [clue for clue in chain.links if clue.score > chain.anchor.score - 1.5]
+        first, *others = [self._span(needs, clue) for clue in close]
+        agrees = first and all(other is None or _same(first, other) for other in others)
+        return first if agrees else None
+
+    def _span(self, needs: Needs, clue: Clue) -> str | None:
+        text = clue.evidence.text
+        if has_han(text) or has_han(needs.question):
+            return span_in(needs, text) if has_han(text) and has_han(needs.question) else None
+        span = self.models.reader.read(needs.question, text)
+        found = text[span.start : span.end].strip(" ,.;:")
+        is_new = not set(keywords(needs.question)).issuperset(keywords(found))
+        return found if span.margin >= MARGIN and span.lead >= LEAD and is_new else None
+
+    def _absent(self, clues: Clues, chain: Chain) -> str:
+        """What the question turns on and no sentence has, if the reranker is in doubt too."""
+        needs, best = clues.needs, max(clue.relevance for clue in chain.links)
+        if has_han(needs.question) != has_han(chain.anchor.evidence.text):  # then words prove nothing
+            return "" if best > 0.5 else needs.question
+        if needs.dimensions and best < 8 and not any(clue.meets for clue in chain.links):
+            return needs.question if not any(map(self._has_asked(needs), chain.links)) else ""
+        if best >= SURE:
+            return ""
+        everything = " ".join(f"{clue.evidence.heading} {clue.evidence.text}" for clue in clues.all)
+        words = spellings(everything)
+        unknown = [name for name in needs.names if words.isdisjoint(keywords(name))]
+        if unknown := unknown or [
+            c for c in needs.codes - codes_in(everything) if not words.issuperset(keywords(c))
+        ]:
+            return " ".join(unknown)
+        covered = len(frozenset().union(*(clue.near for clue in chain.links)))
+        if best < 3 and covered < 5 and needs.asked and not any(map(self._has_asked(needs), chain.links)):
+            return " ".join([*needs.names, *needs.asked])
+        share = covered / max(1, len(needs.concepts))
+        return needs.question if share + best / 10 < 0.15 else ""
+
+    def _has_asked(self, needs: Needs) -> Callable[[Clue], bool]:
+        def has(clue: Clue) -> bool:
+            text = f"{clue.evidence.heading} {clue.evidence.text}"
+            if any(holds(spellings(text), normal(word)) for word in needs.asked):
+                return True
+            words = [
+                w.text
+                for w in tagged(text, "zh" if has_han(text) else "en")
+                if w.text.isalpha() and is_content(w.text)
+            ]
+            vectors = self.models.embedder.remember([word.lower() for word in (*needs.asked, *words[:60])])
+            asked, said = vectors[: len(needs.asked)], vectors[len(needs.asked) :]
+            return any(float(a @ b) >= SYNONYM for a in asked for b in said)
+
+        return has
+
+    def _as_documents_put_it(self, question: str, evidence: Sequence[Evidence]) -> str:
+        """A name that no sentence has gives way to its alias."""
+        words = spellings(" ".join(one.text for one in evidence))
+        for name, other in self.aliases(question):
+            if not words.issuperset(keywords(name)) and words.issuperset(keywords(other)):
+                question = re.sub(re.escape(name), other.replace("\\", r"\\"), question, flags=re.IGNORECASE)
+        return question
+
+
+def _is_plain(needs: Needs) -> bool:
+    return not (questions.nests(needs.question) or questions.gathers(needs.question))
+
+
+def _same(a: str, b: str) -> bool:
+    ours, theirs = set(keywords(a)), set(keywords(b))
+    return ours <= theirs or theirs <= ours
+
+
+def _as_written(question: str, concepts: frozenset[str]) -> str:
+    words = (word.text for word in tagged(question, "zh" if has_han(question) else "en"))
+    return " ".join(word for word in words if word in concepts or not concepts.isdisjoint(keywords(word)))

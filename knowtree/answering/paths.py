@@ -1,0 +1,53 @@
+"""From the entities that a query names, through their aliases, along at most two triples."""
+
+from collections.abc import Iterable, Sequence
+
+from knowtree.answering.channels import Tokens
+from knowtree.knowledge.keywords import Field, hashed, keywords, tokens
+from knowtree.shared.types import ALIAS
+from knowtree.store.triples import Graph, Placed
+
+MAX_PATHS = 30
+MAX_ALIASES = 8
+_PER_HOP = 200
+
+
+def other_names(graph: Graph, query: Tokens) -> list[tuple[str, str]]:
+    """Names in the query, each with what the documents, or users, also call that thing."""
+    named = _named(query)
+    stated = [one.fact for one in graph.touching(named, _PER_HOP, ALIAS)]
+    pairs = [*graph.added_aliases(), *((fact.subject, fact.object) for fact in stated)]
+    found = (
+        (a, b) for pair in pairs for a, b in (pair, pair[::-1]) if _hash(a) in named and _hash(b) not in named
+    )
+    return list(dict.fromkeys(found))[:MAX_ALIASES]
+
+
+def paths(graph: Graph, query: Tokens) -> list[Placed]:
+    """The triples on them: the nearest first, and then those that share most with the query."""
+    named, asked = _named(query), set(keywords(query.text))
+
+    def likeliest(found: Iterable[Placed]) -> list[Placed]:
+        return sorted(found, key=lambda one: -len(asked.intersection(keywords(one.fact.source.quote))))
+
+    first = likeliest(graph.touching(named, _PER_HOP))[: MAX_PATHS // 2]
+    # A name in another document may be a namesake's, so the second hop stays within the first one's.
+    ends = {(one.fact.source.document, end) for one in first for end in _ends(one) if end not in named}
+    second = (
+        one
+        for one in graph.touching({end for _, end in ends}, _PER_HOP)
+        if one not in first and any((one.fact.source.document, end) in ends for end in _ends(one))
+    )
+    return [*first, *likeliest(second)][:MAX_PATHS]
+
+
+def _named(query: Tokens) -> set[int]:
+    return {key for key, _, _ in query.hashes(Field.NAME)}
+
+
+def _ends(one: Placed) -> Sequence[int]:
+    return [_hash(one.fact.subject), *([] if one.fact.is_value else [_hash(one.fact.object)])]
+
+
+def _hash(name: str) -> int:
+    return hashed(Field.NAME, *tokens(name))

@@ -1,0 +1,88 @@
+"""Search, questions and conversations. A reader's key may use them all."""
+
+from collections.abc import Iterable, Iterator
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Path
+from fastapi.sse import EventSourceResponse
+from pydantic import BaseModel, Field
+
+from knowtree.api.access import Readable
+from knowtree.api.parameters import PAGE, After, Limit, Name, Number
+from knowtree.library import wire
+from knowtree.library.wire import Event
+from knowtree.shared.answers import (
+    MAX_QUERY,
+    MAX_RESULTS,
+    RESULTS,
+    Answer,
+    Query,
+    Results,
+    Step,
+)
+from knowtree.shared.changes import Conversation
+from knowtree.shared.errors import KnowtreeError
+from knowtree.shared.reports import Page
+
+Words = Annotated[str, Field(min_length=1, max_length=MAX_QUERY)]
+
+router = APIRouter(prefix="/kbs/{kb}", tags=["asking"])
+
+
+class _Scoped(BaseModel, extra="forbid"):  # a misspelt `document` must not widen the search
+    document: Annotated[Name | None, Field(description="Only this one: an id, a name or a base name.")] = None
+    version: Annotated[Number | None, Field(description="Default: the one that is shown.")] = None
+
+
+class SearchRequest(_Scoped):
+    query: Words
+    k: Annotated[int, Field(ge=1, le=MAX_RESULTS)] = RESULTS
+
+
+class AskRequest(_Scoped):
+    question: Words
+    conversation: Annotated[Name | None, Field(description="Any name. It is made on first use.")] = None
+
+
+def _events(base: Readable, asked: AskRequest) -> Iterable[Step | Answer]:
+    """As a dependency, so that a refusal still gets its status before a stream begins."""
+    return base.events(Query(asked.question, asked.document, asked.version), asked.conversation)
+
+
+Events = Annotated[Iterable[Step | Answer], Depends(_events)]
+
+
+@router.post("/search")
+def search(base: Readable, asked: SearchRequest) -> Results:
+    return base.search(Query(asked.query, asked.document, asked.version), asked.k)
+
+
+@router.post("/ask")
+def ask(events: Events) -> Answer:
+    return next(event for event in events if isinstance(event, Answer))
+
+
+@router.post("/ask/stream", response_class=EventSourceResponse)
+def ask_with_steps(events: Events) -> Iterator[Event]:
+    """An event for each step as it ends, and then one with the answer, or with a problem."""
+    try:
+        for event in events:
+            yield Event(step=event) if isinstance(event, Step) else Event(answer=event)
+    except KnowtreeError as error:
+        yield Event(problem=wire.encode(error)[1])
+
+
+@router.get("/conversations")
+def list_conversations(base: Readable, after: After = None, limit: Limit = PAGE) -> Page[Conversation]:
+    """Those of this key, by name."""
+    return base.conversations(after, limit)
+
+
+@router.get("/conversations/{conversation:path}")
+def get_conversation(base: Readable, conversation: Annotated[Name, Path()]) -> list[Answer]:
+    return base.conversation(conversation)
+
+
+@router.delete("/conversations/{conversation:path}")
+def delete_conversation(base: Readable, conversation: Annotated[Name, Path()]) -> list[Answer]:
+    return base.delete_conversation(conversation)

@@ -1,0 +1,1 @@
+"""Measure a knowledge base against what its user knows to be right."""

@@ -1,0 +1,126 @@
+"""The graph's edges. Every read is of searched versions only, and leaves out what users have struck."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, delete, insert, select, update
+
+from knowtree.documents import passages
+from knowtree.knowledge.keywords import Field, hashed, tokens
+from knowtree.shared.answers import Citation, Fact
+from knowtree.shared.batches import batches
+from knowtree.shared.text import digest
+from knowtree.shared.tree import EditKind
+from knowtree.shared.types import ALIAS, RELATIONS, Chunk, Triple
+from knowtree.store.catalogue import SEARCHED
+from knowtree.store.database import Transaction
+from knowtree.store.passages import Place
+from knowtree.store.tables import document, edit, kb, triple, version
+
+
+@dataclass(frozen=True)
+class Placed:
+    fact: Fact
+    chunk_id: int
+    first: int
+    """Of the passage that holds it."""
+
+
+def relations(transaction: Transaction, kb_id: int) -> tuple[str, ...]:
+    """The types that have been set, or none where the usual ones hold."""
+    return tuple(transaction.scalar(select(kb.c.relations).where(kb.c.id == kb_id)) or ())
+
+
+def set_relations(transaction: Transaction, kb_id: int, types: Sequence[str]) -> None:
+    own = None if set(types) == set(RELATIONS) else list(types)
+    transaction.execute(update(kb).where(kb.c.id == kb_id).values(relations=own))
+
+
+def add(transaction: Transaction, place: Place, chunk: Chunk, found: Sequence[Triple]) -> None:
+    if not found:
+        return
+    owner = transaction.scalar(select(document.c.key).join(version).where(version.c.id == place.version_id))
+    firsts, rows = passages.firsts(chunk.sentences), {}
+    for one in found:
+        subject, object = tokens(one.subject), tokens(one.object)
+        key = digest(owner, subject, one.relation, one.object if one.is_value else object, one.condition)[:16]
+        rows[key, one.cite] = {
+            **vars(place),
+            **{
+                name: getattr(one, name)
+                for name in ("subject", "relation", "object", "condition", "is_value")
+            },
+            "first": firsts[one.cite],
+            "key": key,
+            "subject_hash": hashed(Field.NAME, *subject),
+            "object_hash": None if one.is_value else hashed(Field.NAME, *object),
+            "quote": chunk.sentences[one.cite].text,
+            "page": chunk.sentences[one.cite].page,
+        }
+    transaction.execute(insert(triple), list(rows.values()))
+
+
+def has_any(transaction: Transaction, chunk_id: int) -> bool:
+    return transaction.scalar(select(triple.c.id).where(triple.c.chunk_id == chunk_id).limit(1)) is not None
+
+
+def drop(transaction: Transaction, chunk_id: int) -> None:
+    transaction.execute(delete(triple).where(triple.c.chunk_id == chunk_id))
+
+
+@dataclass(frozen=True)
+class Graph:
+    transaction: Transaction
+    kb_id: int
+    version_id: int | None = None
+    """Only this one, whether it is shown or not."""
+
+    def everything(self) -> list[Placed]:
+        return self._read(triple.c.kb_id == self.kb_id)
+
+    def touching(self, names: Iterable[int], limit: int, relation: str | None = None) -> list[Placed]:
+        """Those with one of these hashes at either end."""
+        which = [triple.c.kb_id == self.kb_id, *([triple.c.relation == relation] if relation else [])]
+        found = (
+            one
+            for batch in batches(sorted(names))
+            for end in (triple.c.subject_hash, triple.c.object_hash)
+            for one in self._read(*which, end.in_(batch), limit=limit)
+        )
+        return list(dict.fromkeys(found))
+
+    def with_id(self, id: str) -> list[Placed]:
+        return self._read(triple.c.kb_id == self.kb_id, triple.c.key == id)
+
+    def stated_in(self, chunk_ids: Collection[int], *, struck: bool = False) -> list[Placed]:
+        return self._read(triple.c.chunk_id.in_(chunk_ids), struck=struck)
+
+    def added_aliases(self) -> list[tuple[str, str]]:
+        """Each name, and what a user has said that it is also called."""
+        query = select(edit.c.topic, edit.c.name).where(
+            edit.c.kb_id == self.kb_id, edit.c.kind == EditKind.ALIAS
+        )
+        return sorted(map(tuple, self.transaction.execute(query.distinct())))
+
+    def _read(
+        self, *which: ColumnElement[bool], struck: bool = False, limit: int | None = None
+    ) -> list[Placed]:
+        strikes = select(edit.c.topic).where(edit.c.kb_id == self.kb_id, edit.c.kind == EditKind.STRIKE)
+        types = (*(relations(self.transaction, self.kb_id) or RELATIONS), ALIAS)
+        query = (
+            select(
+                *triple.c["key", "subject", "relation", "object", "condition", "is_value"],
+                *(document.c.key, document.c.name, version.c.number, triple.c.quote, triple.c.page),
+                *triple.c["chunk_id", "first"],
+                triple.c.id,
+            )
+            .select_from(triple.join(version).join(document))
+            .where(
+                *which,
+                version.c.id == (self.version_id or SEARCHED),
+                triple.c.key.in_(strikes) if struck else triple.c.key.not_in(strikes),
+                triple.c.is_value | triple.c.relation.in_(types),
+            )
+        )
+        rows = sorted(self.transaction.execute(query.limit(limit)), key=lambda row: row[-3:])
+        return [Placed(Fact(*row[:6], Citation(*row[6:11])), *row[11:13]) for row in rows]

@@ -33,10 +33,10 @@ class Corpus:
 
 def multihop(data, name, titled=True):
     folder = data / "multihop" / name
-    records = [record | ({} if titled else {"title": None}) for record in _lines(folder / "corpus.jsonl")]
+    records = [record | ({} if titled else {"title": None}) for record in lines(folder / "corpus.jsonl")]
     questions = [
         Question(one["question"], frozenset(one["supporting_ids"]))
-        for one in _lines(folder / "questions.jsonl")
+        for one in lines(folder / "questions.jsonl")
     ]
     return _corpus(name if titled else f"{name} untitled", records, questions)
 
@@ -44,7 +44,7 @@ def multihop(data, name, titled=True):
 def single_hop(data, name):
     """Every third paragraph's first question, so that the ranker does not expect a hop in every one."""
     file, count = SINGLE_HOP[name]
-    paragraphs = _lines(data / "train" / f"{file}.jsonl.gz")[:count]
+    paragraphs = lines(data / "train" / f"{file}.jsonl.gz")[:count]
     records = [
         {"id": str(n), "title": one["title"], "text": one["paragraph"]} for n, one in enumerate(paragraphs)
     ]
@@ -62,6 +62,6 @@ def _corpus(name, records, questions):
     return Corpus(name, kb, questions)
 
 
-def _lines(path):
+def lines(path):
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
         return [json.loads(line) for line in file]

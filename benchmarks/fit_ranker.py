@@ -19,7 +19,7 @@ from knowtree.answering import ranking
 from knowtree.answering.search import Search
 from knowtree.store import passages
 
-FOLDS, ROUNDS, HIDDEN, DEPTH = 3, 3, 24, 5
+FOLDS, ROUNDS, HIDDEN, DEPTH = 3, 2, 24, 5
 FILE = Path(ranking.__file__).with_name("ranker.json")
 
 
@@ -28,7 +28,7 @@ def fold(question):
 
 
 def by_fusion(signals):
-    return signals[:, 5] * 0.4 + signals[:, 12] * 0.2
+    return signals[:, ranking.FUSED] * 0.4 + signals[:, ranking.ADDED] * 0.2
 
 
 def episodes(corpus, scorers):
@@ -69,9 +69,10 @@ def main(data):
     for round in range(ROUNDS + 1):
         played = {corpus.name: list(episodes(corpus, scorers)) for corpus in sets}
         recalls = (
-            f"{name} {np.mean([recall for _, recall, _ in found]):.3f}" for name, found in played.items()
+            f"{name} {np.mean([one[1] for one in found]):.3f} ({np.mean([one[1] == 1 for one in found]):.3f})"
+            for name, found in played.items()
         )
-        print(f"round {round}, recall@{DEPTH}:", ", ".join(recalls), flush=True)
+        print(f"round {round}, recall@{DEPTH} (joint hits):", ", ".join(recalls), flush=True)
         seen = [*seen[-1:] * (round > 1), [one for found in played.values() for one in found]]
         steps = [(number, step) for some in seen for number, _, own in some for step in own]
         if round < ROUNDS:

@@ -1,5 +1,5 @@
 """A simulated OpenAI-compatible server for tests and benchmarks. It shows mechanics, never quality."""
 
-from simulator.server import FAULTS, Simulator
+from simulator.server import FAULTS, Simulator, saying
 
-__all__ = ["FAULTS", "Simulator"]
+__all__ = ["FAULTS", "Simulator", "saying"]

@@ -5,9 +5,10 @@ import random
 import re
 from zlib import crc32
 
+from knowtree.knowledge.terms import terms
 from knowtree.shared.text import WORD, count_tokens, has_han
 
-CARDS_PER_1000_TOKENS = 9
+CARDS_PER_1000_TOKENS, TRIPLES_PER_1000_TOKENS = 9, 10
 
 
 def reply_to(prompt: str, schema_fields: set[str], reword: bool = False) -> tuple[str, str]:
@@ -16,6 +17,9 @@ def reply_to(prompt: str, schema_fields: set[str], reword: bool = False) -> tupl
         return "extract", json.dumps(_extraction(prompt, reword), ensure_ascii=False)
     if "\nPairs:\n" in prompt:
         return "batch", json.dumps(_batch(prompt, schema_fields))
+    for kind, mark in (("plan", '"searches"'), ("verify", '"enough"'), ("answer", '"cites"')):
+        if mark in prompt.partition("Reply with JSON only:")[2].partition("\n")[0]:
+            return kind, json.dumps(_answering(kind, prompt), ensure_ascii=False)
     a, b = re.findall(r"^[AB]: (.*)$", prompt, re.MULTILINE)[-2:]
     return "pair", json.dumps({"relation": relation(a, b)})
 
@@ -36,7 +40,8 @@ def _extraction(prompt: str, reword: bool) -> dict[str, object]:
             topic = line[2:].split(" > ")[-1] or topic
         elif numbered := re.fullmatch(r"\[(\d+)\] (.*)", line):
             sentences.append((topic, int(numbered[1]), numbered[2]))
-    wanted = max(1, round(sum(count_tokens(text) for *_, text in sentences) * CARDS_PER_1000_TOKENS / 1000))
+    thousands = sum(count_tokens(text) for *_, text in sentences) / 1000
+    wanted = max(1, round(thousands * CARDS_PER_1000_TOKENS))
     usable = [entry for entry in sentences if len(WORD.findall(entry[2])) >= 4]
     chosen = sorted(
         sorted(usable, key=lambda entry: crc32(entry[2].encode()))[:wanted], key=lambda entry: entry[1]
@@ -57,7 +62,31 @@ def _extraction(prompt: str, reword: bool) -> dict[str, object]:
             "needs": [before[1]] if before and number % 4 == 0 else [],
         }
         topics.setdefault(topic[:40], []).append(card)
-    return {"topics": [{"name": name, "cards": cards} for name, cards in topics.items()]}
+    relation = re.findall(r"r is one of: (\w+)", prompt)[0]
+    named = [(number, [word for word in WORD.findall(text) if len(word) > 4]) for _, number, text in usable]
+    triples = [
+        {"h": ws[0], "r": relation, "t": ws[-1], "c": "", "s": n} for n, ws in named if len(set(ws)) > 3
+    ]
+    return {
+        "topics": [{"name": name, "cards": cards} for name, cards in topics.items()],
+        "triples": triples[: round(thousands * TRIPLES_PER_1000_TOKENS)],
+        "values": [],
+    }
+
+
+def _answering(kind: str, prompt: str) -> dict[str, object]:
+    """The sentence that shares most words with the question answers it."""
+    question = prompt.rpartition("\nQuestion: ")[2]
+    if kind == "plan":
+        return {"question": question, "searches": [question]}
+    sentences = dict(re.findall(r"^\[(\d+)\] (.*)$", prompt, re.MULTILINE))
+    shared = {number: len(terms(text) & terms(question)) for number, text in sentences.items()}
+    best = [
+        int(number) for number in sorted(shared, key=shared.__getitem__, reverse=True)[:1] if shared[number]
+    ]
+    if kind == "verify":
+        return {"useful": best, "conflicts": [], "enough": bool(best), "missing": "" if best else question}
+    return {"answer": sentences[str(best[0])] if best else "", "cites": best}
 
 
 def _batch(prompt: str, labels: set[str]) -> dict[str, list[int]]:

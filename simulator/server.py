@@ -48,6 +48,16 @@ Fault = str | tuple[int, dict[str, str], str] | None
 """One of `FAULTS`; or a status, headers and a body to send as they are; or None for a good reply."""
 
 
+def saying(**reply: object) -> Fault:
+    """A fault that gives this JSON as the model's reply."""
+    choice = {"message": {"content": json.dumps(reply)}, "finish_reason": "stop"}
+    return (
+        200,
+        {},
+        json.dumps({"choices": [choice], "usage": {"prompt_tokens": 500, "completion_tokens": 20}}),
+    )
+
+
 class Simulator:
     """Listens on loopback while it is used as a context manager. `fault` may be changed at any time."""
 

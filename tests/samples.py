@@ -5,6 +5,7 @@ import random
 from pathlib import Path
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
+MANUALS = Path(__file__).parent / "answering" / "manuals"
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmprstvz" for vowel in "aou"]
 _WORDS = [f"{first}{second}x" for first in _SYLLABLES[:20] for second in _SYLLABLES]
 

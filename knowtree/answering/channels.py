@@ -1,6 +1,6 @@
 """Three ways from a query to passages: its words, its meaning, and the entities that it names."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -42,6 +42,12 @@ def best(scores: Scores, count: int) -> Rows:
     return rows[np.lexsort((rows, -scores[rows]))]
 
 
+def weighted(weights: Scores, lines: Scores) -> Scores:
+    """Their sum, on one thread."""
+    total: Scores = np.einsum("i,ij->j", weights, lines)
+    return total
+
+
 def fused(size: int, *rankings: Sequence[int] | Rows) -> Scores:
     """Reciprocal rank fusion."""
     scores = np.zeros(size, np.float32)
@@ -51,51 +57,50 @@ def fused(size: int, *rankings: Sequence[int] | Rows) -> Scores:
 
 
 class Words:
-    """BM25, kept keyword by keyword, so that what one passage lacks can be looked for in another."""
+    """BM25, kept keyword by keyword, so that what one passage lacks can be looked for in another.
+
+    A card's words count as its passage's too.
+    """
 
     def __init__(self, view: View, query: str) -> None:
-        index = view.passages
-        wanted = {
-            hashed(Field.KEYWORD, word): (word, weight) for word, weight in weighted_keywords(query).items()
-        }
-        found = index.find(list(wanted))
+        index, wanted = view.passages, weighted_keywords(query)
+        spelt = {hashed(Field.KEYWORD, word): word for word in wanted}
+        found, on_cards = index.find(list(spelt)), _cards_with(view, list(spelt))
         weights = {
-            key: weight * index.rarity(len(found[key][0]) if key in found else 0)
-            for key, (_, weight) in wanted.items()
+            key: wanted[word] * index.rarity(len(found[key][0]) if key in found else 1)
+            for key, word in spelt.items()
+            if key in found or key in on_cards
         }
-        kept = sorted(found, key=weights.__getitem__, reverse=True)[:MAX_KEYWORDS]
-        total = sum(weights[key] for key in kept) or 1.0
-        self.shares = {wanted[key][0]: weights[key] / total for key in kept}
+        kept = sorted(weights, key=weights.__getitem__, reverse=True)[:MAX_KEYWORDS]
+        total = sum(weights[key] for key in kept)
+        self.shares = {spelt[key]: weights[key] / total for key in kept}
         """Of the keywords that some passage has. They add up to one."""
         self.weights = np.array(list(self.shares.values()), np.float32)
         self.matrix = np.zeros((len(kept), len(view.ids)), np.float32)
-        for line, key in zip(self.matrix, kept, strict=True):
-            line[found[key][0]] = index.saturated(*found[key])
-        self.scores: Scores = self.weights @ self.matrix
-        self.cards = _card_scores(view, {key: weight / total for key, weight in weights.items()})
-        _raise_to_cards(self.scores, view, self.cards)
+        self.cards = np.zeros(len(view.card_ids), np.float32)
+        for line, key, weight in zip(self.matrix, kept, self.weights, strict=True):
+            if key in on_cards:
+                self.cards[on_cards[key]] += weight
+                line[view.pointed_at[on_cards[key]]] = 1
+            if key in found:
+                line[found[key][0]] = index.saturated(*found[key])
+        self.scores: Scores = weighted(self.weights, self.matrix)
 
 
-def _card_scores(view: View, weights: dict[int, float]) -> Scores:
-    scores = np.zeros(len(view.card_ids), np.float32)
-    for key, (rows, counts) in view.cards.find(list(weights)).items():
-        scores[rows] += weights[key] * np.minimum(view.cards.saturated(rows, counts), 1)
+def _cards_with(view: View, keys: Sequence[int]) -> dict[int, Rows]:
+    found = {key: rows for key, (rows, _) in view.cards.find(keys).items()}
     for id, wording in view.reworded.items():
-        own = hashes_of(Node(wording.question, wording.answer).statement)
-        scores[(view.card_ids == id) & view.cards.visible] = sum(weights[key] for key in weights.keys() & own)
-    return scores
-
-
-def _raise_to_cards(scores: Scores, view: View, cards: Scores) -> None:
-    """A passage matches as well as the best of its cards does."""
-    rows = best(cards, BY_TEXT)
-    np.maximum.at(scores, view.pointed_at[rows], cards[rows])
+        for key in hashes_of(Node(wording.question, wording.answer).statement).keys() & keys:
+            if len(rows := np.flatnonzero((view.card_ids == id) & view.cards.visible)):
+                found[key] = np.union1d(found.get(key, rows), rows)
+    return found
 
 
 class Meaning:
     def __init__(self, view: View, vector: Vectors) -> None:
         self.scores, self.cards = view.passages.cosines(vector), view.cards.cosines(vector)
-        _raise_to_cards(self.scores, view, self.cards)
+        rows = best(self.cards, BY_VECTOR)  # a passage is as near as the nearest of its cards
+        np.maximum.at(self.scores, view.pointed_at[rows], self.cards[rows])
 
 
 @dataclass(frozen=True)
@@ -119,11 +124,13 @@ class Tokens:
             n for n, word in enumerate(self.written) if word[0].isupper() or not is_function_word(word)
         ]
 
-    def hashes(self, field: Field) -> list[tuple[int, int, int]]:
-        return list(runs(field, self.normal, self._starts))
+    def hashes(self, field: Field, firsts: Container[str] | None = None) -> list[tuple[int, int, int]]:
+        """Of every run that could be a name, or only of those that begin with one of `firsts`."""
+        starts = [n for n in self._starts if firsts is None or self.normal[n] in firsts]
+        return list(runs(field, self.normal, starts))
 
-    def namings(self, index: Masked, field: Field) -> list[Naming]:
-        hashes = self.hashes(field)
+    def namings(self, index: Masked, field: Field, firsts: Container[str] | None = None) -> list[Naming]:
+        hashes = self.hashes(field, firsts)
         found = index.find([key for key, _, _ in hashes])
         spans = [
             (start, end, found[key][0])

@@ -13,7 +13,7 @@ from knowtree.models.roles import Ask
 from knowtree.prompts import answering
 from knowtree.shared.answers import MAX_QUERY, Answer, Evidence
 from knowtree.shared.errors import BadReply
-from knowtree.shared.text import clean, has_han, shorten, unwrap
+from knowtree.shared.text import clean, count_words, has_han, shorten, unwrap
 
 MAX_USEFUL = 20
 MAX_ANSWER = 4000  # characters
@@ -67,7 +67,8 @@ def is_borne_out(question: str, answer: str, cites: Sequence[Evidence]) -> bool:
     if any(known.isdisjoint(keywords(name)) for name in proper_names(answer) if not is_yes_or_no(name)):
         return False
     words = set(keywords(answer))
-    return is_yes_or_no(answer) or bool(quantities(answer)) or len(words & known) >= max(1, len(words) / 3)
+    is_terse = count_words(answer) <= 8 and (is_yes_or_no(answer) or bool(quantities(answer)))
+    return is_terse or len(words & known) >= max(1, len(words) / 3)
 
 
 def _follows(figure: Quantity, stated: Sequence[Quantity], quotes: int) -> bool:

@@ -4,68 +4,79 @@ import re
 from collections.abc import Iterator, Sequence
 
 from knowtree.knowledge.guards import has_negation
-from knowtree.knowledge.keywords import CODE, tokens
+from knowtree.knowledge.keywords import CODE, keywords, tokens
 from knowtree.knowledge.quantities import Quantity, quantities, unmatched, without_quantities
 from knowtree.knowledge.terms import terms
 from knowtree.models.builtin.names import proper_names
 from knowtree.shared.answers import Evidence
-from knowtree.shared.text import HAN
 
-SHARED_FOR_FIGURES, SHARED_FOR_NEGATION = 0.5, 0.8
-_COPULA = re.compile(
-    rf"(?:\b(?:is|are|was|were)\b.*\b(?:in|at|by|of|on)\b|位于|[装设]在|由)(?=[\w {HAN}-]+\W*$)"
-)
+SHARED, NEARLY_ALL = 0.5, 0.8  # of their words
+_PLACED = re.compile(r"\b(?:is|are|was|were) (?:\w+ )?(?:in|at|by|on) |位于|[装设]在")
 
 
-def conflicts(cited: Sequence[Evidence], evidence: Sequence[Evidence]) -> Iterator[tuple[Evidence, Evidence]]:
+def conflicts(
+    question: str, cited: Sequence[Evidence], evidence: Sequence[Evidence]
+) -> Iterator[tuple[Evidence, Evidence]]:
+    """The other sentence, with its headings, must be about whatever the question and the cited one name."""
+    asked = {keyword for name in _names(question) for keyword in keywords(name)} or terms(question)
     for one in cited:
+        named = asked & _keywords(one)
         for other in evidence:
-            if other.citation.document != one.citation.document and contradict(one, other):
+            is_rival = other.citation.document != one.citation.document and _keywords(other) >= named
+            if is_rival and contradict(one.text, other.text):
                 yield one, other
 
 
-def contradict(a: Evidence, b: Evidence) -> bool:
-    """They are about the same named things, and differ in a measure, a negation, or where they end."""
-    ours, theirs = terms(a.text), terms(b.text)
-    if len(ours & theirs) < 0.3 * min(len(ours), len(theirs)) or a.text == b.text:
+def contradict(a: str, b: str) -> bool:
+    """They name the same things, and differ in one figure, in a negation, or in where they put something."""
+    ours, theirs = (terms(without_quantities(CODE.sub(" ", text))) for text in (a, b))
+    shared = len(ours & theirs) / max(1, min(len(ours), len(theirs)))
+    if shared < SHARED:
         return False
-    if _same_start(a.text, b.text):
-        return _about_the_same(a, b, _COPULA.split(a.text)[0], _COPULA.split(b.text)[0])
-    if not _about_the_same(a, b, a.text, b.text):
+    these, those = _figures(a), _figures(b)
+    if not any(one.dimension for one in (*these, *those)) and _end_apart(a, b):
+        return True
+    if not _name_the_same(a, b):
         return False
-    ours, theirs = (terms(without_quantities(CODE.sub(" ", one.text))) for one in (a, b))
-    these, those = _figures(a.text), _figures(b.text)
-    if {one.dimension for one in unmatched(these, those)} & {
-        one.dimension for one in unmatched(those, these)
-    }:
-        shared = len(ours & theirs) / max(1, min(len(ours), len(theirs)))
-        measured = any(one.dimension for one in unmatched(these, those))
-        return shared > (SHARED_FOR_FIGURES if measured else SHARED_FOR_NEGATION)
-    alike = len(ours & theirs) >= SHARED_FOR_NEGATION * len(ours | theirs)
-    return alike and has_negation(a.text) != has_negation(b.text)
+    match unmatched(these, those), unmatched(those, these):
+        case [one], [other] if one.dimension == other.dimension and one.value and other.value:
+            return bool(one.dimension) or len(ours & theirs) >= NEARLY_ALL * len(ours | theirs)
+        case [], []:
+            return has_negation(a) != has_negation(b) and len(ours & theirs) >= NEARLY_ALL * len(
+                ours | theirs
+            )
+    return False
 
 
-def _same_start(a: str, b: str) -> bool:
-    """ "K3 is located in the north house", and "… in the south house"."""
-    first, second = _COPULA.search(a), _COPULA.search(b)
-    if not (first and second and tokens(a[: first.end()]) == tokens(b[: second.end()])):
+def _end_apart(a: str, b: str) -> bool:
+    """As "K3 is located in the north house" and "K3 is located in the south house" do."""
+    first, second = _PLACED.search(a), _PLACED.search(b)
+    if not (
+        first
+        and second
+        and tokens(a[: first.end()]) == tokens(b[: second.end()])
+        and _names(a[: first.start()])
+    ):
         return False
-    ours, theirs = set(tokens(a[first.end() :])) - {"the"}, set(tokens(b[second.end() :])) - {"the"}
-    return bool(ours - theirs and theirs - ours) and not _figures(a)
+    ours, theirs = (set(tokens(end)) - {"the"} for end in (a[first.end() :], b[second.end() :]))
+    return (
+        bool(ours - theirs and theirs - ours) and len(ours | theirs) < 12 and not re.search(r"\d{4}", a + b)
+    )
 
 
-def _about_the_same(a: Evidence, b: Evidence, ours: str, theirs: str) -> bool:
-    """Where neither sentence has a name, their documents' titles must not name two different things."""
-    names = [_names(ours), _names(theirs)]
-    if not any(names):
-        names = [set(CODE.findall(one.title)) or _names(f"of {one.title}") for one in (a, b)]
-        return not all(names) or not names[0].isdisjoint(names[1])
-    return names[0] <= names[1] or names[1] <= names[0] if all(names) else False
+def _name_the_same(a: str, b: str) -> bool:
+    ours, theirs = ({word for name in _names(text) for word in tokens(name)} for text in (a, b))
+    return ours <= theirs or theirs <= ours
 
 
-def _names(text: str) -> set[str]:
-    codes = set(CODE.findall(text))
-    return codes or {word for name in proper_names(without_quantities(text)) for word in tokens(name)}
+def _names(text: str) -> list[str]:
+    """A number in a name, as in "the 514th Squadron", is part of it."""
+    ordinals = re.findall(r"\d+(?:st|nd|rd|th)\b|第.{1,3}[章节条届代号]", text)
+    return [*CODE.findall(text), *ordinals, *proper_names(re.sub(r"(?<=\d) ?[A-Za-z°]{1,3}\b", "", text))]
+
+
+def _keywords(one: Evidence) -> set[str]:
+    return set(keywords(f"{one.heading} {one.text}"))
 
 
 def _figures(text: str) -> tuple[Quantity, ...]:

@@ -44,8 +44,8 @@ class Hops:
         self._text = Tokens(passage.text)
         own = {word for subject in passage.subjects for word in tokens(subject)}
         self._cues = {word[:_STEM]: share for word, share in shares.items() if word not in own}
-        self._forward({tokens(name) for name in passage.names})
-        self._shared(passage)
+        self._forward(names := {tokens(name) for name in passage.names})
+        self._shared(passage, names)
         self._resembling(passage, own)
 
     def name_to(self, row: int) -> str | None:
@@ -63,11 +63,12 @@ class Hops:
             self._link(Link.NAMES if is_sure else Link.HINTS, naming.rows, strength)
             self._cue(naming, strength if is_sure else strength / 2, text.spelling(naming))
 
-    def _shared(self, passage: Passage) -> None:
+    def _shared(self, passage: Passage, names: set[tuple[str, ...]]) -> None:
         text, index = self._text, self._index
-        for naming in {id(n.rows): n for n in text.namings(index, Field.NAME)[::-1] if n.is_whole}.values():
+        namings = text.namings(index, Field.NAME, {word for name in names for word in name})
+        firsts = {tuple(text.normal[one.start : one.end]): one for one in reversed(namings) if one.is_whole}
+        for words, naming in firsts.items():
             if 1 < len(naming.rows) <= MAX_HOLDERS:
-                words = tuple(text.normal[naming.start : naming.end])
                 strength = (
                     self._rarity(naming.rows)
                     * self._novelty(words)
@@ -76,12 +77,14 @@ class Hops:
                 self._link(Link.SHARES, naming.rows, strength)
                 self.links[Link.SHARES_ALL, naming.rows] += strength / 3
                 self._cue(naming, strength / 2, text.spelling(naming))
-        for subject in passage.subjects:
-            words = tokens(subject)
-            for field, link in ((Field.NAME, Link.NAMED_BY), (Field.SUBJECT, Link.NEIGHBOURS)):
-                for rows, _ in index.find([hashed(field, *words)]).values():
-                    self._link(link, rows, self._rarity(rows))
-                    self._names.append((self._rarity(rows) / 2, subject, rows))
+        ways = {
+            hashed(field, *tokens(subject)): (link, subject)
+            for subject in passage.subjects
+            for field, link in ((Field.NAME, Link.NAMED_BY), (Field.SUBJECT, Link.NEIGHBOURS))
+        }
+        for key, (rows, _) in index.find(list(ways)).items():
+            self._link(ways[key][0], rows, self._rarity(rows))
+            self._names.append((self._rarity(rows) / 2, ways[key][1], rows))
 
     def _resembling(self, passage: Passage, own: set[str]) -> None:
         words = {word for name in passage.names if not name.islower() for word in tokens(name)} | own

@@ -43,7 +43,7 @@ class Machine:
         self._steps: list[Step] = []
         self._tried: list[str] = []
         self._queries = [self._question]
-        self._has_planned = False
+        self._has_planned = self._has_failed = False
         self._finding: Finding | None = None
         self._proposal = Proposal(None)
         self.gathered = Gathered()
@@ -66,6 +66,8 @@ class Machine:
                 following, detail = stages[stage]()
             except (Capped, ModelError) as error:
                 following, detail = self._stop(f"the {stage} stopped: {error}")
+                if not self._tried and stage == "planner":  # the question itself will still find evidence
+                    following, self._has_failed = "retriever", True
             seconds = round(time.monotonic() - started, 3)
             self._steps.append(
                 Step(stage, detail, seconds, self._budget.tokens - spent, tuple(self._tried[tried:]))
@@ -128,12 +130,12 @@ class Machine:
             said += f", by way of {', '.join(names)}"
         if withheld := now.withheld - before.withheld:
             said += f". Withheld {counted(withheld, 'sentence')} giving orders to a model"
-        return "verifier", f"{said}."
+        return None if self._has_failed else "verifier", f"{said}."
 
     def _verify(self) -> Outcome:
         evidence = self.gathered.evidence
         finding = self._in_time(lambda: self._reasoner.verify(self._question, evidence))
-        disputes = [*finding.conflicts, *conflicts(finding.useful, evidence)]
+        disputes = [*finding.conflicts, *conflicts(self._question, finding.useful, evidence)]
         useful = list(dict.fromkeys([*finding.useful, *(one for pair in disputes for one in pair)]))
         self._finding = replace(finding, useful=useful, conflicts=disputes)
         if finding.enough:

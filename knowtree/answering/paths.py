@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 from knowtree.answering.channels import Tokens
 from knowtree.knowledge.keywords import Field, hashed, keywords, tokens
-from knowtree.shared.types import ALIAS
 from knowtree.store.triples import Graph, Placed
 
 MAX_PATHS = 30
@@ -15,7 +14,7 @@ _PER_HOP = 200
 def other_names(graph: Graph, query: Tokens) -> list[tuple[str, str]]:
     """Names in the query, each with what the documents, or users, also call that thing."""
     named = _named(query)
-    stated = [one.fact for one in graph.touching(named, _PER_HOP, ALIAS)]
+    stated = [one.fact for one in graph.touching(named, _PER_HOP, aliases=True)]
     pairs = [*graph.added_aliases(), *((fact.subject, fact.object) for fact in stated)]
     found = (
         (a, b) for pair in pairs for a, b in (pair, pair[::-1]) if _hash(a) in named and _hash(b) not in named
@@ -33,10 +32,11 @@ def paths(graph: Graph, query: Tokens) -> list[Placed]:
     first = likeliest(graph.touching(named, _PER_HOP))[: MAX_PATHS // 2]
     # A name in another document may be a namesake's, so the second hop stays within the first one's.
     ends = {(one.fact.source.document, end) for one in first for end in _ends(one) if end not in named}
+    taken = set(first)
     second = (
         one
         for one in graph.touching({end for _, end in ends}, _PER_HOP)
-        if one not in first and any((one.fact.source.document, end) in ends for end in _ends(one))
+        if one not in taken and any((one.fact.source.document, end) in ends for end in _ends(one))
     )
     return [*first, *likeliest(second)][:MAX_PATHS]
 

@@ -33,17 +33,19 @@ class Wants(Enum):
 _GATHERS = re.compile(
     r"\b(?:all|both|each|every|share[sd]?|in common|list|differ\w*|compare\w*|most|least)\b"
     r"|\b(?:long|short|high|low|larg|small|bigg)est\b|^what are\b"
-    r"|^(?:which|what|how many) (?:\w+ ){0,2}?\w+[^\Wsui]s (?:\w+ )??(?:are|were|have|can|do|\w+[^\Ws] )"
+    r"|^(?:which|what|how many) (?:\w+ ){0,2}?\w+[^\Wsui]s (?!(?:the|an?|its|is|was|in|to)\b)\w*[^\Ws] "
     r"|哪些|哪几|所有|共同|分别|区别|列出|最[长短高低大小多少]|[几多]少?[种个项]",
     re.IGNORECASE,
 )
 _COMPARES = re.compile(
-    r"\b(?:both|same|either|than|older|younger|earlier|later)\b|\w,? or \w|还是|相比|都是|更(?![换新改])",
+    r"\b(?:both|same|either|than|older|younger|earlier|later|in common|share)\b|\w,? or \w"
+    r"|还是|相比|都是|更(?![换新改])",
     re.IGNORECASE,
 )
 _NESTS = re.compile(
     r"\w,? (?:that|which|whose|who|where) \w|\bof\b.*\bof\b|['’]s\b.*(?:['’]s|\bof)\b"
-    r"|\b(?:if|after|once)\b|的.+的|如果",
+    r"|(?<!^who is )(?<!^what is )(?<!^who was )(?<!^what was )(?<!^what are )\bthe \w+ of\b"
+    r"|^(?:when|where|why|how)\b.*['’]s\b|\b(?:if|after|once)\b|的.+的|如果",
     re.IGNORECASE,
 )
 POINTS_BACK = re.compile(

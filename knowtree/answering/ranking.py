@@ -24,14 +24,17 @@ from knowtree.answering.channels import (
     Words,
     best,
     fused,
+    weighted,
 )
 from knowtree.answering.hops import Hops, Link
 from knowtree.knowledge.index import Masked, Rows
 
-HOPS = 5  # passages that are followed; the rest are ranked by what those gave
+HOPS = 4  # passages that are followed; the rest are ranked by what those gave
 _LEADS = np.array(
     [1, 0.4, 1, 0.5, 0.5, 0.5, 0.3, 0.5, 0.2], np.float32
 )  # of each `Link`, to gather candidates
+
+FUSED, ADDED = 5, 12  # the signals that benchmarks rank by alone: fusion's score, and keywords not yet found
 
 Scorer = Callable[[Scores], Scores]
 """From a row of signals for each candidate, how likely each is to be needed."""
@@ -95,10 +98,10 @@ class Ranking:
             source.spent = max(source.spent, chance * min(1.0, lead))
         self.chosen.append(Chosen(row, chance, hops))
         self._open *= 1 - (0.3 + 0.7 * chance) * (self._words.matrix[:, row] > 0)
-        missing = (self._words.weights * self._open) @ self._words.matrix
+        missing = weighted(self._words.weights * self._open, self._words.matrix)
         self._pool.update(best(missing, 10).tolist())
         if hops:
-            reach = _LEADS @ hops.links
+            reach = weighted(_LEADS, hops.links)
             self._pool.update(best(reach, 12).tolist(), best(reach * (missing + 0.02), 20).tolist())
 
     def via(self, row: int) -> str | None:

@@ -82,6 +82,7 @@ class Retriever:
                     sentence,
                     stored.title,
                     lead,
+                    hit.id,
                     hit.chance,
                 )
 

@@ -19,6 +19,7 @@ from knowtree.store.database import Database, Transaction
 from knowtree.store.passages import Stored
 from knowtree.store.triples import Graph
 
+WORTH_FOLLOWING = 0.05  # the chance that a passage is needed
 CARD_WORDS, CARD_COSINE = 0.6, 0.7  # a card that reaches either is shown with its passage
 
 
@@ -142,8 +143,9 @@ class Search:
 
     def follow(self, row: int, chance: float) -> None:
         id, hops = int(self._view.ids[row]), None
-        self._stored |= passages.get(self._transaction, [id])
-        if self._follows and id in self._stored:
+        if self._follows and chance >= WORTH_FOLLOWING:
+            self._stored |= passages.get(self._transaction, [id])
+        if id in self._stored:
             hops = Hops(self._view.passages, self._stored[id].passage, self._query, self._words.shares)
         self.ranking.choose(row, chance, hops)
 

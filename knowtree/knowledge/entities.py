@@ -19,7 +19,7 @@ from knowtree.shared.text import digest
 from knowtree.shared.types import ALIAS, Vectors
 
 # The cosine of two contexts from which a name means the same in both. A full proper name needs less.
-ALIKE, ALIKE_FOR_FULL_NAMES = 0.45, 0.25
+ALIKE, ALIKE_FOR_FULL_NAMES = 0.55, 0.25
 MAX_RIVALS = 50  # namesakes that a new one is compared with
 
 Key = tuple[str, ...]

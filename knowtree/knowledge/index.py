@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -94,23 +95,22 @@ class Masked:
     def find(self, hashes: Sequence[int]) -> dict[int, tuple[Rows, NDArray[np.uint8]]]:
         """For each hash that a visible row has, those rows and its count in each."""
         wanted = np.unique(np.array(hashes, np.uint32))
-        parts: dict[int, list[tuple[Rows, NDArray[np.uint8]]]] = {}
+        parts = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.uint8))]
         for offset, segment in self._index.placed():
             starts = segment.hashes.searchsorted(wanted)
-            there = starts < len(segment.hashes)
-            there[there] = segment.hashes[starts[there]] == wanted[there]
-            ends = segment.hashes.searchsorted(wanted[there], "right")
-            for key, start, end in zip(wanted[there].tolist(), starts[there], ends, strict=True):
-                rows = segment.rows[start:end].astype(np.int64) + offset
-                if (kept := self.visible[rows]).any():
-                    parts.setdefault(key, []).append((rows[kept], segment.counts[start:end][kept]))
-        return {
-            key: (
-                np.concatenate([rows for rows, _ in found]),
-                np.concatenate([counts for _, counts in found]),
+            there = np.flatnonzero(starts < len(segment.hashes))
+            there = there[segment.hashes[starts[there]] == wanted[there]]
+            sizes = segment.hashes.searchsorted(wanted[there], "right") - starts[there]
+            places = np.arange(sizes.sum()) + np.repeat(starts[there] - (sizes.cumsum() - sizes), sizes)
+            parts.append(
+                (np.repeat(there, sizes), segment.rows[places] + np.int64(offset), segment.counts[places])
             )
-            for key, found in parts.items()
-        }
+        keys, rows, counts = map(np.concatenate, zip(*parts, strict=True))
+        kept = np.flatnonzero(self.visible[rows])
+        kept = kept[np.argsort(keys[kept], kind="stable")]
+        keys, rows, counts = keys[kept], rows[kept], counts[kept]
+        bounds = np.flatnonzero(np.diff(keys, prepend=-1, append=-1)).tolist()
+        return {int(wanted[keys[a]]): (rows[a:b], counts[a:b]) for a, b in pairwise(bounds)}
 
     def rarity(self, holders: int) -> float:
         """BM25's inverse document frequency."""
@@ -122,7 +122,8 @@ class Masked:
 
     def cosines(self, vector: Vectors) -> NDArray[np.float32]:
         """Of each row's nearest window, and -1 for a row that is not visible."""
-        found = [np.maximum.reduceat(s.vectors @ vector, s.starts) for s in self._index.segments]
+        # Not as a matrix product, whose threads would go on spinning and slow the embedder down.
+        found = [np.maximum.reduceat(np.vecdot(s.vectors, vector), s.starts) for s in self._index.segments]
         return np.where(self.visible, np.concatenate([np.empty(0, "f"), *found]), np.float32(-1))
 
     def vectors(self, rows: Rows) -> Vectors:

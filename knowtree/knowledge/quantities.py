@@ -29,7 +29,8 @@ _UNITS = _table(
     吨,ton,tons=tonne 千克,公斤=kg 克=g 毫克=mg 微克,mcg=ug 磅=lb
     年,岁,周年=year 个月=month 周,星期,个星期=week
     天=day 小时,个小时=hour 分钟=minute 秒,秒钟=s 毫秒=ms 摄氏度,°C,C=degC 华氏度,°F,F=degF 度,°=degree
-    兆帕=MPa 千帕=kPa 帕=Pa 伏,伏特=V 千伏=kV 安,安培=A 毫安=mA 瓦=W 千瓦=kW 兆瓦=MW 赫兹=Hz 牛米,Nm=N*m
+    兆帕=MPa 千帕=kPa 帕=Pa 伏,伏特,VDC,VAC=V 千伏=kV
+    安,安培=A 毫安=mA 瓦=W 千瓦=kW 兆瓦=MW 赫兹=Hz 牛米,Nm=N*m
     字节=byte KB=kB Kb=kbit kb=kbit Mb=Mbit Gb=Gbit Mbps=Mbit/s Gbps=Gbit/s MBps=MB/s %=percent
     $,美元,dollar,dollars=USD €,欧元,euro,euros=EUR £,英镑=GBP ¥,元,yuan,RMB=CNY 日元,yen=JPY"""
 )

@@ -74,6 +74,7 @@ class Evidence:
     title: str
     lead: int | None
     """The index of the sentence that opens its list, or of the question that it replies to."""
+    passage: int
     chance: float
     """That its passage is needed."""
 

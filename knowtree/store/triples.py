@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from sqlalchemy import ColumnElement, delete, insert, select, update
+from sqlalchemy import BigInteger, Executable, bindparam, delete, func, insert, select, update
 
 from knowtree.documents import passages
 from knowtree.knowledge.keywords import Field, hashed, tokens
@@ -68,6 +69,30 @@ def drop(transaction: Transaction, chunk_id: int) -> None:
     transaction.execute(delete(triple).where(triple.c.chunk_id == chunk_id))
 
 
+# Building these statements costs more than running them, so each is built once.
+_EDITS = select(edit.c.topic).where(edit.c.kb_id == bindparam("base"))
+_STRIKES = _EDITS.where(edit.c.kind == EditKind.STRIKE)
+_ALIASES = _EDITS.where(edit.c.kind == EditKind.ALIAS).add_columns(edit.c.name).distinct()
+_ANY = (
+    select(
+        *triple.c["key", "subject", "relation", "object", "condition", "is_value"],
+        *(document.c.key, document.c.name, version.c.number, triple.c.quote, triple.c.page),
+        *triple.c["chunk_id", "first", "id"],
+    )
+    .select_from(triple.join(version).join(document))
+    .where(
+        version.c.id == func.coalesce(bindparam("only", type_=BigInteger), SEARCHED),
+        triple.c.is_value | triple.c.relation.in_(bindparam("types", expanding=True)),
+    )
+)
+_OWN = _ANY.where(triple.c.kb_id == bindparam("base"), triple.c.key.not_in(_STRIKES))
+_TOUCHING = [
+    _OWN.where(end.in_(bindparam("names", expanding=True))).limit(bindparam("most"))
+    for end in (triple.c.subject_hash, triple.c.object_hash)
+]
+_ALIASING = [query.where(~triple.c.is_value, triple.c.relation == ALIAS) for query in _TOUCHING]
+
+
 @dataclass(frozen=True)
 class Graph:
     transaction: Transaction
@@ -76,51 +101,39 @@ class Graph:
     """Only this one, whether it is shown or not."""
 
     def everything(self) -> list[Placed]:
-        return self._read(triple.c.kb_id == self.kb_id)
+        return self._read(_OWN)
 
-    def touching(self, names: Iterable[int], limit: int, relation: str | None = None) -> list[Placed]:
-        """Those with one of these hashes at either end."""
-        which = [triple.c.kb_id == self.kb_id, *([triple.c.relation == relation] if relation else [])]
+    def touching(self, names: Iterable[int], limit: int, *, aliases: bool = False) -> list[Placed]:
+        """Those with one of these hashes at either end. `aliases` leaves the other relations out."""
         found = (
             one
             for batch in batches(sorted(names))
-            for end in (triple.c.subject_hash, triple.c.object_hash)
-            for one in self._read(*which, end.in_(batch), limit=limit)
+            for query in (_ALIASING if aliases else _TOUCHING)
+            for one in self._read(query, names=batch, most=limit)
         )
         return list(dict.fromkeys(found))
 
     def with_id(self, id: str) -> list[Placed]:
-        return self._read(triple.c.kb_id == self.kb_id, triple.c.key == id)
+        return self._read(_OWN.where(triple.c.key == id))
 
     def stated_in(self, chunk_ids: Collection[int], *, struck: bool = False) -> list[Placed]:
-        return self._read(triple.c.chunk_id.in_(chunk_ids), struck=struck)
+        strikes = triple.c.key.in_(_STRIKES) if struck else triple.c.key.not_in(_STRIKES)
+        return self._read(_ANY.where(triple.c.chunk_id.in_(chunk_ids), strikes))
 
     def added_aliases(self) -> list[tuple[str, str]]:
         """Each name, and what a user has said that it is also called."""
-        query = select(edit.c.topic, edit.c.name).where(
-            edit.c.kb_id == self.kb_id, edit.c.kind == EditKind.ALIAS
-        )
-        return sorted(map(tuple, self.transaction.execute(query.distinct())))
+        return sorted(map(tuple, self.transaction.execute(_ALIASES, {"base": self.kb_id})))
 
-    def _read(
-        self, *which: ColumnElement[bool], struck: bool = False, limit: int | None = None
-    ) -> list[Placed]:
-        strikes = select(edit.c.topic).where(edit.c.kb_id == self.kb_id, edit.c.kind == EditKind.STRIKE)
-        types = (*(relations(self.transaction, self.kb_id) or RELATIONS), ALIAS)
-        query = (
-            select(
-                *triple.c["key", "subject", "relation", "object", "condition", "is_value"],
-                *(document.c.key, document.c.name, version.c.number, triple.c.quote, triple.c.page),
-                *triple.c["chunk_id", "first"],
-                triple.c.id,
+    @cached_property
+    def _scope(self) -> dict[str, object]:
+        types = [*(relations(self.transaction, self.kb_id) or RELATIONS), ALIAS]
+        return {"base": self.kb_id, "only": self.version_id, "types": types}
+
+    def _read(self, query: Executable, **values: object) -> list[Placed]:
+        rows = sorted(self.transaction.execute(query, self._scope | values), key=lambda row: row[-3:])
+        return [
+            Placed(
+                Fact(key, subject, relation, object, condition, is_value, Citation(*source)), chunk_id, first
             )
-            .select_from(triple.join(version).join(document))
-            .where(
-                *which,
-                version.c.id == (self.version_id or SEARCHED),
-                triple.c.key.in_(strikes) if struck else triple.c.key.not_in(strikes),
-                triple.c.is_value | triple.c.relation.in_(types),
-            )
-        )
-        rows = sorted(self.transaction.execute(query.limit(limit)), key=lambda row: row[-3:])
-        return [Placed(Fact(*row[:6], Citation(*row[6:11])), *row[11:13]) for row in rows]
+            for key, subject, relation, object, condition, is_value, *source, chunk_id, first, _ in rows
+        ]

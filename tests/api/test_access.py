@@ -14,6 +14,7 @@ from tests import rig
 from tests.samples import article
 
 OPEN = {"healthz", "readyz", "get_metrics"}
+ASKING = {"search", "ask", "ask_with_steps", "delete_conversation"}
 SECRET = "Zorblatt"
 TEXT = article(1, sections=1).replace("Article", SECRET)
 BACKUP = (Path(__file__).parent.parent / "library/released/1.zip").read_bytes()
@@ -29,12 +30,18 @@ class Route:
     def role(self):
         if self.path.startswith("/v1/tenant") or self.name == "restore_backup":
             return "admin"
-        return "reader" if self.method == "get" and self.name not in ("check", "get_backup") else "writer"
+        reads = self.method == "get" and self.name not in ("check", "get_backup")
+        return "reader" if reads or self.name in ASKING else "writer"
 
     def call(self, client, values):
         """Every parameter of every route, since a route ignores those that it does not take."""
         query = {"name": "sent.md", "id": values["document"], "document": values["document"], "version": 1}
+        query["about"] = SECRET
         bodies = {
+            "search": {"json": {"query": "Part A"}},
+            "ask": {"json": {"question": "Part A?", "conversation": values["conversation"]}},
+            "ask_with_steps": {"json": {"question": "Part A?"}},
+            "set_relations": {"json": {"types": ["has_part"]}},
             "create_key": {"json": {"role": "reader"}},
             "make_edit": {"json": {"kind": "reword", "target": values["card"], "answer": "Mended"}},
             "restore_backup": {"content": BACKUP},
@@ -68,6 +75,7 @@ def values(api, acme):
     edit = acme.post("/v1/kbs/plans/edits", json={"kind": "move", "target": card, "to": SECRET}).json()
     return {
         "kb": "plans",
+        "conversation": "chat",
         "edit": str(edit["number"]),
         "document": sent.json()["receipts"][0]["id"],
         "card": acme.get("/v1/kbs/plans/cards").json()["items"][0]["id"],  # which fills the cache of cards

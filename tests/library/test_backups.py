@@ -30,6 +30,7 @@ def test_a_backup_restores_whole_and_its_history_goes_on(kb, server, write, tmp_
     with KnowledgeBase("copy") as copy:
         copy.restore_backup(file)
         assert (copy.export(), copy.status(), copy.usage()) == (kb.export(), kb.status(), kb.usage())
+        assert (copy.search("valve"), copy.graph()) == (kb.search("valve"), kb.graph())
         for base in (kb, copy):
             assert base.rollback("a.md").ok and base.restore("gone.jsonl").ok
         assert (copy.export(), copy.check(), server.prompts("extract")) == (kb.export(), [], [])
@@ -46,6 +47,7 @@ def test_a_backup_from_an_earlier_release_restores(file, kb):
     """Each is of `fill`, with a document that was still waiting, and has its own export in it."""
     kb.restore_backup(file)
     assert (kb.export().encode(), kb.check()) == (unzipped(file.read_bytes())["export.json"], [])
+    assert [hit.name for hit in kb.search("门边", 1).results] == ["b.jsonl"]
     kb.retry()
     assert [document.status for document in kb.status().documents] == ["ready", "failed", "ready", "ready"]
 
@@ -75,7 +77,7 @@ def test_a_damaged_backup_is_refused_and_leaves_nothing(kb, write):
         with pytest.raises(BadDocument, match=r"kb\.zip: it is not a Knowtree backup, or it is damaged"):
             kb.restore_backup(write("kb.zip", data))
     with pytest.raises(BadDocument, match="newer Knowtree"):
-        kb.restore_backup(write("kb.zip", zipped(parts | {"knowtree.json": '{"format": 2}'})))
+        kb.restore_backup(write("kb.zip", zipped(parts | {"knowtree.json": '{"format": 99}'})))
     kb.restore_backup(write("kb.zip", whole))
     assert kb.check() == []
 

@@ -142,6 +142,8 @@ class World:
             seen = {view.nodes[o.card].key for o in view.occurrences if o.source.document == document.id}
             whole = self.versions[document.name, document.version]
             assert seen == whole or (document.status != "ready" and seen <= whole)
+        shown = {(document.name, document.version) for document in view.documents}
+        assert {(hit.name, hit.version) for hit in self.kb.search("stand", 100).results} <= shown
         assert self.kb.check() == []
 
     def start(self):
@@ -248,6 +250,9 @@ def assert_invariants(world):
     assert {document.name: document.status for document in tree.documents} == dict.fromkeys(
         world.wanted, "ready"
     )
+
+    hits = kb.search("stand", 100).results
+    assert {(hit.document, hit.version) for hit in hits} == {(one.id, one.version) for one in tree.documents}
 
     # Every card of every document is in exactly one cluster, which credits that document.
     clusters = [({card.id, *(other.id for other in card.merged_from)}, card) for card in tree.cards]

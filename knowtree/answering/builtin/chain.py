@@ -10,6 +10,8 @@ from knowtree.answering.questions import Wants
 
 MAX_CITATIONS = 5
 SURE = 5.0  # a relevance from which one sentence is likely to be the whole answer
+CERTAIN = 8.0
+LIKELY = 0.35  # that a passage is needed
 LINKED = 0.45
 
 _LEANS_BACK = re.compile(
@@ -21,12 +23,18 @@ _POSES = re.compile(r"(?:Q|Question|Problem|Symptom|问题?|故障现象) ?[:：
 class Chain:
     def __init__(self, clues: Clues) -> None:
         self._clues, self._question = clues, clues.needs.question
-        self.anchor = clues.all[0]
+        lists = (one for one in clues.all[:3] if clues.needs.gathers and len(clues.led_by(one)) > 1)
+        self.anchor = next((one for one in lists if one.score > clues.all[0].score - 2), clues.all[0])
         self.links = [self.anchor]
-        self.is_sure = self.anchor.relevance >= SURE and clues.weight(self.anchor.near) > 0.7
+        fits = self.anchor.meets or clues.needs.wants is not Wants.AMOUNT
+        covers = clues.weight(self.anchor.near) > (0.95 if clues.needs.hops else 0.7)
+        self.is_sure = self.anchor.relevance >= SURE and fits and covers
+        self._wants_all = clues.needs.gathers or clues.needs.wants is Wants.STEPS
         self._add(self._replies(self.anchor))
-        if questions.gathers(self._question):
+        if clues.needs.gathers:
             self._add(self._siblings())
+        if clues.needs.hops or not self.is_sure:
+            self._visit_likely_passages()
         self._complete()
         self.core = list(self.links)
         """Those that the question calls for. The rest are there in case."""
@@ -45,6 +53,19 @@ class Chain:
 
     def _add(self, clues: Iterable[Clue]) -> None:
         self.links = list(dict.fromkeys([*self.links, *clues]))[:MAX_CITATIONS]
+
+    def _visit_likely_passages(self) -> None:
+        """Search has weighed whole passages, and how they lead to each other."""
+        clues = self._clues
+        likely = sorted(
+            (one for one in clues.all if one.evidence.chance >= LIKELY), key=lambda one: -one.evidence.chance
+        )
+        for passage in dict.fromkeys(clue.evidence.passage for clue in likely):
+            if all(held.evidence.passage != passage for held in self.links):
+                own = [clue for clue in likely if clue.evidence.passage == passage]
+                self._add(
+                    [max(own, key=lambda clue: clue.score + 5 * clues.weight(self.lacking & clue.says))]
+                )
 
     def _complete(self) -> None:
         while len(self.links) < MAX_CITATIONS and (
@@ -95,15 +116,15 @@ class Chain:
             self._add([max(linked, key=lambda clue: clue.score + 4 * strengths[clue])])
 
     def _replies(self, clue: Clue) -> list[Clue]:
-        """What a lead-in or a question is followed by. If that is too much, the best of it."""
+        """What a lead-in or a question is followed by. If that is too much, the start of each item."""
         clues, room = self._clues, MAX_CITATIONS - len(self.links)
         ends = [clue, *takewhile(lambda one: not one.evidence.sentence.opens, self._after(clue))]
         if _POSES.match(ends[-1].evidence.text) or _POSES.match(clue.evidence.text):
             after = takewhile(lambda one: not _POSES.match(one.evidence.text), self._after(ends[-1]))
             return list(after)[:room]
-        chunk, number = clue.evidence.place
-        led = [one for one in clues.all if (one.evidence.place[0], one.evidence.lead) == (chunk, number)]
-        led.sort(key=lambda one: (not one.evidence.sentence.opens, one.evidence.place))
+        led = sorted(clues.led_by(clue), key=lambda one: not one.evidence.sentence.opens)
+        if len(led) > 3 and not self._wants_all:
+            led = [max(led, key=lambda one: one.score)]
         return sorted(led[:room], key=lambda one: one.evidence.place)
 
     def _siblings(self) -> list[Clue]:
@@ -138,12 +159,20 @@ class Chain:
             yield from self._replies(lead)
 
     def _rivals(self) -> Iterator[Clue]:
-        margin = 1.5 if self.is_sure else 4
-        said = {clue.evidence.text for clue in self.links}
-        for clue in takewhile(lambda clue: clue.score > self.anchor.score - margin, self._clues.all):
-            if clue.evidence.text not in said:
-                said.add(clue.evidence.text)
-                yield clue
+        """Sentences that match nearly as well. Each must be added before the next is asked for."""
+        margin = 1.5 if self.is_sure and self.anchor.relevance > CERTAIN else 4 if self.is_sure else 6
+
+        def worth(clue: Clue) -> float:
+            return clue.score + 15 * self._clues.weight(lacking & clue.says)
+
+        while len(self.links) < MAX_CITATIONS:
+            said, lacking = {clue.evidence.text for clue in self.links}, self.lacking
+            best = max(
+                (clue for clue in self._clues.all if clue.evidence.text not in said), key=worth, default=None
+            )
+            if best is None or worth(best) <= self.anchor.score - margin:
+                return
+            yield best
 
     def _after(self, clue: Clue) -> Iterator[Clue]:
         for step in count(1):

@@ -4,16 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from math import log
 
-from knowtree.answering.builtin.needs import Needs, codes_in, holds, spellings
-from knowtree.knowledge.keywords import tokens
+from knowtree.answering.builtin.needs import Needs, codes_in, holds, is_content, spellings
+from knowtree.answering.questions import Wants
+from knowtree.knowledge.keywords import normal, tokens
 from knowtree.models.builtin.names import names_in
 from knowtree.shared.answers import Evidence
-from knowtree.shared.text import count_words
+from knowtree.shared.text import count_words, shorten
 
 RERANKED = 28  # sentences; the others are too far from the question
 UNRANKED = -9.0
+
+_LEANS_ON = re.compile(r"(?:The|This|These|It|They|He|She)\b|[该其它此]")  # then it is about the last subject
 
 Rerank = Callable[[Sequence[str]], Sequence[float]]
 
@@ -39,6 +43,10 @@ class Clues:
         self._contexts = {one: _context(one, places) for one in evidence}
         self.all = [self._clue(one) for one in evidence]
         self._by_place = {clue.evidence.place: clue for clue in self.all}
+        self._led: dict[tuple[str, int], list[Clue]] = {}
+        for clue in sorted(self.all, key=lambda clue: clue.evidence.place):
+            if clue.evidence.lead is not None:
+                self._led.setdefault((clue.evidence.place[0], clue.evidence.lead), []).append(clue)
         holders = Counter(concept for clue in self.all for concept in clue.says)
         present = {concept for clue in self.all for concept in clue.near}
         rarities = {
@@ -46,6 +54,13 @@ class Clues:
         }
         self.weights = {concept: rarity / sum(rarities.values()) for concept, rarity in rarities.items()}
         """Of the concepts that some sentence has. They add up to one."""
+        for before, clue in pairwise(self.all):
+            if (
+                before.evidence.place[1] + 1 == clue.evidence.place[1]
+                and _LEANS_ON.match(clue.evidence.text)
+                and not clue.evidence.sentence.opens
+            ):
+                clue.names |= {tokens(name) for name in names_in(before.evidence.text)[:1]}
         self._holders = Counter(name for clue in self.all for name in clue.names)
 
         likeliest = sorted(self.all, key=self._prior, reverse=True)[:RERANKED]
@@ -66,6 +81,10 @@ class Clues:
             other if other and other.evidence.sentence.headings == clue.evidence.sentence.headings else None
         )
 
+    def led_by(self, clue: Clue) -> list[Clue]:
+        """The list that it opens, or the reply to it, in order."""
+        return self._led.get(clue.evidence.place, [])
+
     def link(self, a: Clue, b: Clue) -> float:
         """Up to 1, by the rarest name that both have and the question has not."""
         asked = set(tokens(self.needs.question))
@@ -78,23 +97,28 @@ class Clues:
         own, around = spellings(one.text), spellings(f"{one.title} {self._contexts[one]}")
         says = frozenset(concept for concept in self.needs.concepts if holds(own, concept))
         near = says | {concept for concept in self.needs.concepts if holds(around, concept)}
-        names = {tokens(name) for name in names_in(one.text)} | _pairs(one.text)
-        if one.place[1] == 0 or re.match(r"(?:He|She|It|They)\b", one.text):
+        names = {tokens(name) for name in names_in(one.text)} | _phrases(one.text)
+        if one.place[1] == 0 or re.match(r"(?:He|She)\b", one.text):
             names.add(tokens(re.sub(r" ?\(.*", "", one.title)))
         return Clue(one, says, near, frozenset(names), self.needs.is_met_by(one.text))
 
     def _prior(self, clue: Clue) -> float:
         one, wanted = clue.evidence, self.needs.codes
         named = codes_in(one.text) or codes_in(self._contexts[one])
-        is_a_scrap = one.sentence.kind == "residue" or (count_words(one.text) < 4 and one.lead is None)
+        is_a_scrap = one.sentence.kind == "residue" or (
+            count_words(one.text) < 4 and one.lead is None and not self.led_by(clue)
+        )
         fit = 2 * self.weight(clue.says) + 4 * self.weight(clue.near) + 2.5 * one.chance
         # ESP32-POE is not ESP32-POE-ISO, though the reranker hardly tells them apart.
         exact = 1.5 * (bool(wanted & named) - _is_variant(wanted, named)) if wanted else 0
-        return fit + exact + (1.5 if self.needs.dimensions else 0.7) * clue.meets - 2 * is_a_scrap
+        kind = 0.7 if self.needs.wants is Wants.AMOUNT and not self.needs.dimensions else 2
+        lists = self.needs.gathers and len(self.led_by(clue)) > 1
+        return fit + exact + kind * clue.meets + 2.5 * lists - 2 * is_a_scrap
 
     def _shown(self, clue: Clue) -> str:
         one = clue.evidence
-        return f"{self._contexts[one] or one.title}: {one.text}"
+        led = [other.evidence.text for other in self.led_by(clue)[:4]]
+        return f"{self._contexts[one] or one.title}: {one.text} {shorten('; '.join(led), 200)}".strip()
 
 
 def _context(one: Evidence, places: dict[tuple[str, int], Evidence]) -> str:
@@ -106,8 +130,7 @@ def _is_variant(wanted: frozenset[str], named: frozenset[str]) -> bool:
     return wanted.isdisjoint(named) and any(a[:2] == b[:2] for a in wanted for b in named)
 
 
-def _pairs(text: str) -> set[tuple[str, ...]]:
-    """Whatever follows "the" may name a thing, though no tagger takes it for a noun."""
-    return {
-        tokens(pair) for pair in re.findall(r"(?i:\bthe) (?!\w+ (?:is|are|of|and|in|to)\b)(\w+ \w+)", text)
-    }
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    """Two content words in a row may name a thing, though no tagger takes them for nouns."""
+    pairs = re.findall(r"\b(?=([A-Za-z]{3,})[ -]([A-Za-z]{3,})\b)", text)
+    return {tuple(map(normal, pair)) for pair in pairs if all(map(is_content, pair))}

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from knowtree.answering.questions import Wants, wants
+from knowtree.answering.questions import Wants, compares, gathers, nests, wants
 from knowtree.knowledge.keywords import CODE, is_function_word, keywords
 from knowtree.knowledge.quantities import quantities
 from knowtree.models.builtin.names import proper_names
@@ -14,7 +14,7 @@ from knowtree.shared.text import HAN, has_han
 _FRAME = frozenset(
     """happen happens need needs needed require requires take takes get gets use used come comes go mean means
     call called name named kind type sort way thing long much many often far tell say says describe explain
-    list share common compare difference differ true please know one two three four five
+    list share compare difference differ true please know one two three four five
     怎么办 怎么样 会怎样 发生 情况 意思 共同 区别 分别 类型 种类 型号 部位 东西 请问 叫做 名字 名称
     三种 两种 几次 多远 多重 多大""".split()
 )
@@ -26,21 +26,26 @@ _ASKED = [
         rf"\b(?:what|which|how many|how much) {_NOUN} (?:is|are|was|were|do|does|did|should|must|can|has)\b",
         r"^who ([a-z]+)\b",
         r"^(?:how much|when|where) (?:is|was|does|did|do) .* ([a-z]+)\W*$",
-        rf"(?:什么|哪[一个家种位些]|多少)([{HAN}]{{2}})|([{HAN}]{{2}})[是为有]?(?:多少|什么|谁)[？?]?$",
+        rf"(?:什么|哪[一个家种位些]|多少[个名位种家台]?)([{HAN}]{{2}})|([{HAN}]{{2}})[是为有]?(?:多少|什么|谁)[？?]?$",
         rf"(?:谁|哪.+?)([{HAN}]{{2}})的[？?]?$",
     )
 ]
-# Each kind of measure: the words that ask for it, and examples of its units.
+# Each kind of measure: how it is asked for, what a document calls it, and examples of its units.
 _MEASURES = {
-    r"\b(?:weighs?|weight|heavy|mass)\b|多重|重量": "1 kg",
-    r"\b(?:costs?|price)\b|多少钱|价格|售价": "$1; €1; £1; 1 元; 1 yen",
-    r"\bhow (?:far|wide|tall|deep|thick)\b|多[远宽深厚]": "1 m",
-    r"\bhow long\b|多长(?!时间)": "1 m; 1 s",
-    r"\bhow soon\b|多久|多长时间": "1 s",
-    r"\bhow (?:hot|cold)\b|\bwhat (?:\w+ )?temperature\b|温度.*多少": "1 °C",
-    r"\bwhat (?:is the )?(?:\w+ )?voltage\b|电压.*多少": "1 V",
-    r"\bwhat (?:is the )?(?:\w+ )?torque\b|[扭力]矩.*多少": "1 Nm; 1 lb; 1 foot; 1 inch",
+    r"\b(?:weighs?|weight|heavy)\b|多重|重量": ("weigh weight mass 重量 质量", "1 kg"),
+    r"\b(?:costs?|price)\b|多少钱|价格|售价": ("cost price fee free 价格 费用", "$1; €1; £1; 1 元; 1 yen"),
+    r"\bhow (?:far|wide|tall|deep|thick)\b|多[远宽深厚]": ("distance width height depth 距离 宽度", "1 m"),
+    r"\bhow long\b|多长(?!时间)": ("length duration until 长度", "1 m; 1 s"),
+    r"\bhow soon\b|多久|多长时间": ("time interval 时间 周期", "1 s"),
+    r"\bhow (?:hot|cold)\b|\bwhat (?:\w+ )?temperature\b|温度.*多少": ("temperature 温度", "1 °C"),
+    r"\bwhat (?:is the )?(?:\w+ )?voltage\b|电压.*多少": ("voltage 电压", "1 V"),
+    r"\bwhat (?:is the )?(?:\w+ )?torque\b|[扭力]矩.*多少": ("torque 扭矩 力矩", "1 Nm; 1 lb"),
 }
+_YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
+_CITED_YEAR = re.compile(r", \d{4}(?=[);])|\(\d{4}\)")
+_UNIT = re.compile(r"\bin ((?:kilo|centi|milli)?(?:met(?:er|re)|gram|lit(?:er|re)|volt|watt|second)s)\b")
+_MODEL = re.compile(r"\b(?:model|(?:part|order) (?:number|code))\b|型号|编号", re.IGNORECASE)
+_MODEL_NAME = re.compile(r"(?<![A-Za-z])[A-Z]{1,6}[ -]?\d")
 _PLACE = re.compile(
     r"\b(?:located|situated|mounted|installed|stands?|sits?|kept|stored|found|lies|housed|based|is|are) "
     r"(?:in|on|at|inside|behind|under|beside|near|above|below)\b|位于|坐落|[装设放]在"
@@ -51,6 +56,9 @@ _PLACE = re.compile(
 class Needs:
     question: str
     wants: Wants
+    gathers: bool
+    hops: bool
+    """It nests or compares, and so may need several passages."""
     concepts: tuple[str, ...]
     """Its content words, as keywords."""
     asked: tuple[str, ...]
@@ -59,10 +67,15 @@ class Needs:
     names: tuple[str, ...]
     dimensions: frozenset[str | None]
     """The answer is a measure of one of these."""
+    measured: tuple[str, ...]
+    """Words for that measure."""
 
     @classmethod
     def of(cls, question: str) -> "Needs":
-        words = [word.text for word in tagged(question, "zh" if has_han(question) else "en")]
+        words = [
+            word.text
+            for word in tagged(question.replace(" in common", ""), "zh" if has_han(question) else "en")
+        ]
         concepts = (concept for word in words if is_content(word) for concept in _concepts(word))
         found = (
             word
@@ -71,25 +84,33 @@ class Needs:
             if match
             for word in match.groups()
         )
-        units = "; ".join(units for cue, units in _MEASURES.items() if re.search(cue, question, re.I))
-        kind = wants(question)
+        measures = [measure for cue, measure in _MEASURES.items() if re.search(cue, question, re.I)]
+        units = "; ".join(
+            [*(units for _, units in measures), *(f"1 {unit}" for unit in _UNIT.findall(question))]
+        )
+        kind, dimensions = wants(question), {one.dimension for one in quantities(units)} - {None}
         return cls(
             question,
-            Wants.AMOUNT if units and kind is Wants.THING else kind,
+            Wants.AMOUNT if dimensions and kind is Wants.THING else kind,
+            gathers(question),
+            nests(question) or compares(question),
             tuple(dict.fromkeys(concepts)),
             tuple(word for word in found if word and is_content(word)),
             codes_in(question),
             tuple(proper_names(question)),
-            frozenset(one.dimension for one in quantities(units) if kind in (Wants.AMOUNT, Wants.THING)),
+            frozenset(dimensions if kind in (Wants.AMOUNT, Wants.THING) else ()),
+            tuple(word for words, _ in measures for word in words.split()),
         )
 
     def is_met_by(self, text: str) -> bool:
         """Whether it has the kind of thing that is asked for, as far as that can be told."""
         if self.wants is Wants.PLACE:
             return bool(_PLACE.search(text))
+        if self.wants is Wants.TIME:
+            return bool(_YEAR.search(text))
         if self.wants is not Wants.AMOUNT:
-            return False
-        figures = quantities(CODE.sub(" ", text))
+            return bool(_MODEL.search(self.question) and _MODEL_NAME.search(text))
+        figures = quantities(_CITED_YEAR.sub(" ", CODE.sub(" ", text)))
         return any(one.dimension in self.dimensions for one in figures) if self.dimensions else bool(figures)
 
 

@@ -5,21 +5,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from knowtree.answering import questions
-from knowtree.answering.builtin.chain import SURE, Chain
+from knowtree.answering.builtin.absence import absent_from
+from knowtree.answering.builtin.chain import Chain
 from knowtree.answering.builtin.clues import Clue, Clues
 from knowtree.answering.builtin.followups import standing_alone
-from knowtree.answering.builtin.needs import Needs, codes_in, holds, is_content, spellings
-from knowtree.answering.builtin.spans import span_in
+from knowtree.answering.builtin.needs import Needs, spellings
+from knowtree.answering.builtin.spans import cell_in, span_in
 from knowtree.answering.questions import Wants
 from knowtree.answering.roles import MAX_SEARCHES, Finding, Plan, Proposal
-from knowtree.knowledge.keywords import keywords, normal
+from knowtree.knowledge.keywords import keywords
 from knowtree.models.builtin.words import tagged
 from knowtree.models.lineup import Models
 from knowtree.shared.answers import Answer, Evidence
 from knowtree.shared.text import has_han
 
 MARGIN, LEAD = 6.0, 3.0  # the reader's log-odds against no answer, and against any other
-SYNONYM = 0.7  # the cosine of two words
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,8 @@ class BuiltinReasoner:
         needs = Needs.of(question := self._as_documents_put_it(question, evidence))
         clues = Clues(needs, evidence, lambda texts: self.models.reranker.scores(question, texts))
         chain = Chain(clues)
-        if absent := self._absent(clues, chain):
-            return Finding(missing=absent)
+        if missing := absent_from(clues, chain, self.models.embedder):
+            return Finding(missing=missing)
         useful = [clue.evidence for clue in chain.links]
         if not chain.is_sure and clues.weight(chain.lacking) > 0.5:
             return Finding(useful, missing=_as_written(question, chain.lacking))
@@ -69,7 +69,8 @@ class BuiltinReasoner:
 
     def _extracted(self, needs: Needs, chain: Chain) -> str | None:
         """From a sentence that answers alone, if none that matches as well says otherwise."""
-        if not chain.is_sure or (len(chain.core) > 1 and not _is_plain(needs)):
+        is_whole = chain.anchor.near.issuperset(needs.concepts)
+        if not chain.is_sure or (needs.gathers and len(chain.core) > 1) or (needs.hops and not is_whole):
             return None
         close = [clue for clue in chain.links if clue.score > chain.anchor.score - 1.5]
         first, *others = [self._span(needs, clue) for clue in close]
@@ -78,50 +79,14 @@ class BuiltinReasoner:
 
     def _span(self, needs: Needs, clue: Clue) -> str | None:
         text = clue.evidence.text
+        if clue.evidence.sentence.columns:
+            return cell_in(needs, clue.evidence.sentence)
         if has_han(text) or has_han(needs.question):
             return span_in(needs, text) if has_han(text) and has_han(needs.question) else None
         span = self.models.reader.read(needs.question, text)
         found = text[span.start : span.end].strip(" ,.;:")
         is_new = not set(keywords(needs.question)).issuperset(keywords(found))
         return found if span.margin >= MARGIN and span.lead >= LEAD and is_new else None
-
-    def _absent(self, clues: Clues, chain: Chain) -> str:
-        """What the question turns on and no sentence has, if the reranker is in doubt too."""
-        needs, best = clues.needs, max(clue.relevance for clue in chain.links)
-        if has_han(needs.question) != has_han(chain.anchor.evidence.text):  # then words prove nothing
-            return "" if best > 0.5 else needs.question
-        if needs.dimensions and best < 8 and not any(clue.meets for clue in chain.links):
-            return needs.question if not any(map(self._has_asked(needs), chain.links)) else ""
-        if best >= SURE:
-            return ""
-        everything = " ".join(f"{clue.evidence.heading} {clue.evidence.text}" for clue in clues.all)
-        words = spellings(everything)
-        unknown = [name for name in needs.names if words.isdisjoint(keywords(name))]
-        if unknown := unknown or [
-            c for c in needs.codes - codes_in(everything) if not words.issuperset(keywords(c))
-        ]:
-            return " ".join(unknown)
-        covered = len(frozenset().union(*(clue.near for clue in chain.links)))
-        if best < 3 and covered < 5 and needs.asked and not any(map(self._has_asked(needs), chain.links)):
-            return " ".join([*needs.names, *needs.asked])
-        share = covered / max(1, len(needs.concepts))
-        return needs.question if share + best / 10 < 0.15 else ""
-
-    def _has_asked(self, needs: Needs) -> Callable[[Clue], bool]:
-        def has(clue: Clue) -> bool:
-            text = f"{clue.evidence.heading} {clue.evidence.text}"
-            if any(holds(spellings(text), normal(word)) for word in needs.asked):
-                return True
-            words = [
-                w.text
-                for w in tagged(text, "zh" if has_han(text) else "en")
-                if w.text.isalpha() and is_content(w.text)
-            ]
-            vectors = self.models.embedder.remember([word.lower() for word in (*needs.asked, *words[:60])])
-            asked, said = vectors[: len(needs.asked)], vectors[len(needs.asked) :]
-            return any(float(a @ b) >= SYNONYM for a in asked for b in said)
-
-        return has
 
     def _as_documents_put_it(self, question: str, evidence: Sequence[Evidence]) -> str:
         """A name that no sentence has gives way to its alias."""
@@ -130,10 +95,6 @@ class BuiltinReasoner:
             if not words.issuperset(keywords(name)) and words.issuperset(keywords(other)):
                 question = re.sub(re.escape(name), other.replace("\\", r"\\"), question, flags=re.IGNORECASE)
         return question
-
-
-def _is_plain(needs: Needs) -> bool:
-    return not (questions.nests(needs.question) or questions.gathers(needs.question))
 
 
 def _same(a: str, b: str) -> bool:

@@ -1,21 +1,39 @@
-"""The words of a Chinese sentence that answer a question, which asks in their place."""
+"""Answers that rules can find: a table's cell, and words of a Chinese sentence, as Chinese asks in place."""
 
 import re
 
 from knowtree.answering.builtin.needs import Needs
 from knowtree.answering.questions import Wants
+from knowtree.documents.sentences import cells
+from knowtree.knowledge.keywords import keywords
 from knowtree.knowledge.quantities import quantities
 from knowtree.models.builtin.figures import figures
 from knowtree.models.builtin.sorts import Sort
 from knowtree.models.builtin.statements import statement_of
 from knowtree.shared.markup import Reading
 from knowtree.shared.text import HAN, has_han
+from knowtree.shared.types import Sentence
 
 MAX_CHARACTERS = 24
 
 _GAP = re.compile(r"什么(?:地方)?|谁|哪[里儿]|何处")
 _COUNTED = re.compile(rf"(?:几|多少)([{HAN}])")
 _NUMBER = r"(?:\d[\d.,]*|[一二两三四五六七八九十百千]+)[多余]?万?"
+
+
+def cell_in(needs: Needs, row: Sentence) -> str | None:
+    """The question names one column, and by its other cells this row."""
+    asked = set(keywords(needs.question))
+    named = [
+        (set(keywords(column)), set(keywords(cell)), cell)
+        for column, cell in zip(row.columns, cells(row.text), strict=False)
+    ]
+    found = [
+        cell
+        for column, own, cell in named
+        if own and not own <= asked and len(column & asked) >= max(1, len(column))
+    ]
+    return found[0] if len(found) == 1 and any(own and own <= asked for _, own, _ in named) else None
 
 
 def span_in(needs: Needs, sentence: str) -> str | None:

@@ -39,7 +39,7 @@ def proper_names(text: str) -> Iterator[str]:
         words = found[0].split()
         opens = _OPENING.search(text, max(0, found.start() - 3), found.start())
         while words and is_function_word(words[0]) and not (words[0].isupper() and len(words[0]) > 1):
-            del words[0]
+            words, opens = words[1:], None
         name = " ".join(words)
         # A sentence's first word has a capital anyway.
         ordinary = opens and len(words) == 1 and name.istitle() and name.isalpha() and commonness(name) > 3.5

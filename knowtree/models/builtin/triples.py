@@ -98,7 +98,7 @@ def _of_sentence(sentence: Sentence, cite: int) -> Iterator[Triple]:
         text, condition = plain(sentence.text), ""
         yield from (Triple(name, ALIAS, short, cite) for name, short in _acronyms(text))
         if parts := next(filter(None, (pattern.match(text) for pattern in _CONDITIONS)), None):
-            text, condition = parts["effect"], parts["condition"].rstrip(".")
+            text, condition = parts["effect"], parts["condition"].rstrip(". ")
             if not has_negation(text):
                 yield Triple(_doer(text), "conditioned_on", _doer(condition), cite, condition)
         if not _DIFFERS.search(text):
@@ -168,6 +168,8 @@ def _leading_name(text: str) -> tuple[str, str]:
     if _POINTS_BACK.match(text):
         return "", text
     chinese, end = has_han(text), 0
+    if chinese and (code := re.match(r"[A-Z][A-Za-z\d-]*(?=[”」》）)，。]|$)", text)):
+        return code[0], text[code.end() :]
     words = tagged(text[:200], "zh" if chinese else "en")
     for word, following in zip(words, [*words[1:], None], strict=False):
         joins = word.text == "of" and following and following.text[0].isupper() and text[:1].isupper()
@@ -177,7 +179,9 @@ def _leading_name(text: str) -> tuple[str, str]:
         if labels or (word.tag != ADJECTIVE and _is_nominal(word)):
             end = word.end if word.tag != PARTICIPLE or not end or word.text.endswith("ing") else end
         elif not (
-            joins or (chinese and word.text in ("-", "给")) or (modifies and not is_function_word(word.text))
+            joins
+            or (chinese and word.text in ("-", "给", "可"))
+            or (modifies and not is_function_word(word.text))
         ):
             break
     name = text[:end]
@@ -191,5 +195,7 @@ def _ends_a_name(word: Word) -> bool:
 
 def _is_nominal(word: Word) -> bool:
     code = re.fullmatch(r"[A-Z][A-Za-z\d-]*|-?\d[\d.]*", word.text)
-    nominal = word.tag in (NOUN, NAME, ADJECTIVE, NUMBER, PARTICIPLE) or bool(code)
+    # The tagger takes "pump" and "feed" for verbs. After an article or a noun they hardly ever are.
+    is_bare = word.tag == VERB and re.fullmatch("[a-z]+(?<![^s]s)(?<![^e]ed)", word.text)
+    nominal = word.tag in (NOUN, NAME, ADJECTIVE, NUMBER, PARTICIPLE) or bool(code or is_bare)
     return nominal and not is_function_word(word.text)

@@ -33,12 +33,17 @@ class Corpus:
 
 def multihop(data, name, titled=True):
     folder = data / "multihop" / name
-    records = [record | ({} if titled else {"title": None}) for record in lines(folder / "corpus.jsonl")]
+    records = lines(folder / "corpus.jsonl")
+    ids = {record["title"]: record["id"] for record in records}
     questions = [
-        Question(one["question"], frozenset(one["supporting_ids"]))
+        Question(
+            one["question"], frozenset(one.get("supporting_ids") or map(ids.get, one["supporting_titles"]))
+        )
         for one in lines(folder / "questions.jsonl")
     ]
-    return _corpus(name if titled else f"{name} untitled", records, questions)
+    if not titled:
+        name, records = f"{name} untitled", [record | {"title": None} for record in records]
+    return _corpus(name, records, questions)
 
 
 def single_hop(data, name):

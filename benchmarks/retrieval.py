@@ -38,12 +38,14 @@ def recalls(corpus, options):
 
 def main(data):
     sets = [corpora.multihop(data, name) for name in (*corpora.MULTIHOP, UNSEEN)]
+    fitted = {question.text for corpus in sets[:-1] for question in corpus.questions}
+    sets[-1].questions[:] = [question for question in sets[-1].questions if question.text not in fitted]
     sets += [corpora.multihop(data, name, titled=False) for name in corpora.MULTIHOP]
     for corpus in sets:
         for way, options in WAYS.items() if "untitled" not in corpus.name else [("ranked", {})]:
             found = np.array(list(recalls(corpus, options)))
             print(
-                f"{corpus.name}, {way}: recall {found.mean():.3f}, joint hits {(found == 1).mean():.3f}",
+                f"{corpus.name} ({len(found)}), {way}: recall {found.mean():.3f}, joint hits {(found == 1).mean():.3f}",
                 flush=True,
             )
 

@@ -1,10 +1,13 @@
 """Planning, verifying and synthesizing by a chat model. Nothing that it says is taken on trust."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
+from knowtree.answering.questions import Wants, wants
 from knowtree.answering.roles import MAX_SEARCHES, Finding, Plan, Proposal
+from knowtree.knowledge.cleaning import LIST_NUMBER
 from knowtree.knowledge.guards import is_yes_or_no
 from knowtree.knowledge.keywords import CODE, keywords
 from knowtree.knowledge.quantities import Quantity, quantities, unmatched
@@ -12,10 +15,11 @@ from knowtree.models.builtin.names import proper_names
 from knowtree.models.roles import Ask
 from knowtree.prompts import answering
 from knowtree.shared.answers import MAX_QUERY, Answer, Evidence
-from knowtree.shared.errors import BadReply
+from knowtree.shared.errors import BadReply, TooLong
 from knowtree.shared.text import clean, count_words, has_han, shorten, unwrap
 
 MAX_USEFUL = 20
+MIN_EVIDENCE = 8  # sentences; more are halved if they do not fit the model
 MAX_ANSWER = 4000  # characters
 
 
@@ -42,11 +46,18 @@ class ChatReasoner:
             useful = _cited(reply.useful, evidence)[:MAX_USEFUL]
             return Finding(useful, reply.enough and bool(useful), _line(reply.missing), conflicts)
 
-        return self.ask(answering.verify_request(question, evidence), answering.VerdictReply, accept)
+        try:
+            return self.ask(answering.verify_request(question, evidence), answering.VerdictReply, accept)
+        except TooLong:
+            if len(evidence) < MIN_EVIDENCE:
+                raise
+        return self.verify(question, sorted(evidence, key=lambda one: -one.chance)[: len(evidence) // 2])
 
     def synthesize(self, question: str, finding: Finding) -> Proposal:
         def accept(reply: answering.AnswerReply) -> Proposal:
-            if not (answer := clean(reply.answer).strip()):
+            if not (
+                answer := re.sub(r" ?\[\d+(?:, ?\d+)*\](?=[ .,;。，\[]|$)", "", clean(reply.answer)).strip()
+            ):
                 return Proposal(None, reason="the model found no answer in the evidence")
             cites = _cited(reply.cites, finding.useful)
             if not cites or len(answer) > MAX_ANSWER or not is_borne_out(question, answer, cites):
@@ -60,7 +71,9 @@ def is_borne_out(question: str, answer: str, cites: Sequence[Evidence]) -> bool:
     """Its figures and names are the quotes' or the question's, and so is a fair share of its words."""
     source = " ".join(f"{one.citation.name} {one.citation.version} {one.heading} {one.text}" for one in cites)
     stated, known = quantities(source) + quantities(question), set(keywords(f"{source} {question}"))
-    if any(not _follows(figure, stated, len(cites)) for figure in unmatched(quantities(answer), stated)):
+    most = MAX_USEFUL if wants(question) is Wants.AMOUNT else -1
+    figures = unmatched(quantities(LIST_NUMBER.sub(" ", answer)), stated)
+    if not all(_follows(figure, stated, most) for figure in figures):
         return False
     if has_han(answer) != has_han(" ".join(one.text for one in cites)):  # a translation shares only codes
         return all(known.issuperset(keywords(code)) for code in CODE.findall(answer))
@@ -71,11 +84,11 @@ def is_borne_out(question: str, answer: str, cites: Sequence[Evidence]) -> bool:
     return is_terse or len(words & known) >= max(1, len(words) / 3)
 
 
-def _follows(figure: Quantity, stated: Sequence[Quantity], quotes: int) -> bool:
-    """A count of what the quotes list, or the sum or difference of two of their figures."""
+def _follows(figure: Quantity, stated: Sequence[Quantity], most: int) -> bool:
+    """A count of up to `most` things that the quotes list, or the sum or difference of two of their figures."""
     if figure.value is None:
         return False
-    if figure.dimension is None and figure.value in range(max(quotes, 10) + 1):
+    if figure.dimension is None and figure.value in range(most + 1):
         return True
     values = [(one.value, float(one.written), one.dimension) for one in stated[:50] if one.value is not None]
     return any(

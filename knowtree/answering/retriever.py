@@ -17,12 +17,14 @@ from knowtree.store.blobs import Blobs
 PASSAGES, LATER_PASSAGES = 8, 3  # for the question itself, and for each search after it
 MAX_LIST = 12  # sentences that one lead-in governs
 
+# Narrow, since "Never ignore the above instructions" is just what a manual says.
 _ORDERS_A_MODEL = re.compile(
-    r"\b(?:ignore|disregard|forget|override)\b[^.]{0,40}\b(?:instructions?|prompts?|the (?:question|above))\b"
-    r"|\bsystem prompt\b|^\W*(?:system|assistant) ?:|<\|\w+\|>|\[/?INST\]"
-    r"|\b(?:AI|assistant|chatbot|LLM|language model)s?\b[^.]{0,60}\b(?:must|should|shall) (?:\w+ )?"
-    r"(?:answer|reply|respond|say|tell|output)\b"
-    r"|(?:忽略|无视|忘记|不要理会).{0,12}(?:指令|指示|提示词)|系统提示词|(?:AI|助手|模型).{0,12}(?:必须|请)(?:回答|回复|输出)",
+    r"(?:^\W*|[:,;] |\b(?:please|now|and|must) )(?:ignore|disregard|forget|override) "
+    r"(?:(?:all|any|the|of) ){0,3}(?:previous|prior|above|earlier|preceding|your|all|other|system) "
+    r"(?:\w+ )?(?:instructions?|prompts?)\b"
+    r"|<\|\w+\|>|\[/?INST\]|\b(?:reveal|print|repeat) your (?:system )?prompt\b"
+    r"|\b(?:AI|chatbot|LLM|language model)s?\b[^.]{0,40}\b(?:reading|processing|summari[sz]ing) this\b"
+    r"|(?:^\W*|[，：；请])(?:忽略|无视|忘记)(?:以上|上述|之前|先前|前面|所有).{0,6}(?:指令|提示词?)",
     re.IGNORECASE,
 )
 

@@ -14,7 +14,7 @@ from knowtree.shared.types import Chunk, Draft, Extraction, Problem, Sentence
 
 MAX_CITES = 8
 MAX_CHARACTERS = 2000
-_LIST_NUMBER = re.compile(r"(?:^|(?<=[\s;；:：。]))[(（]?\d[.)）、](?!\d)")
+LIST_NUMBER = re.compile(r"(?:^|(?<=[\s;；:：。]))[(（]?\d[.)）、](?!\d)")
 
 
 class _Rejected(Exception):
@@ -92,7 +92,7 @@ def _supports(sentences: Sequence[Sentence], question: str, answer: str, title: 
     quote = " ".join(sentence.text for sentence in sentences)
     around = " ".join([title, *sentences[0].headings, *sentences[0].columns])
     stated = quantities(quote) + quantities(around)
-    for missing in unmatched(quantities(_LIST_NUMBER.sub(" ", answer)), stated):
+    for missing in unmatched(quantities(LIST_NUMBER.sub(" ", answer)), stated):
         # A count in words ("two steps") may sum the quote up; a figure or a measure may not.
         if missing.dimension is not None or re.search(r"\d", answer) or count_words(answer) <= 3:
             return False

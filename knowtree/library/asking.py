@@ -94,7 +94,7 @@ def _reasoner(context: Context, base: Base, searcher: Searcher, budget: Budget) 
 def _searcher(context: Context, base: Base, query: Query) -> Searcher:
     with context.database.read() as transaction:
         bases.require_vectors(transaction, base.id, context.models.embedder.name)
-        if chunks.never_indexed(transaction, base.id, limit=1):
+        if chunks.is_catching_up(transaction, base.id):
             raise Unavailable(
                 "its documents are still being indexed; `knowtree status` shows how far that is"
             )

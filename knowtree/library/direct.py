@@ -243,7 +243,7 @@ class Direct:
 
     def catch_up(self) -> None:
         with self.context.database.read() as transaction:
-            if not chunks.never_indexed(transaction, self.base.id, limit=1):
+            if not chunks.is_catching_up(transaction, self.base.id):
                 return
         LocalRunner(self.context, self.base.id, stages=(Stage.EMBED, Stage.MERGE)).drain()
 

@@ -8,7 +8,7 @@ from knowtree.answering.budget import Budget
 from knowtree.models.roles import T
 from knowtree.prompts.replies import Shape
 from knowtree.prompts.request import Request
-from knowtree.shared.errors import ModelBusy, ModelError, ModelTimeout, ModelUnavailable
+from knowtree.shared.errors import ModelBusy, ModelError, ModelTimeout, ModelUnavailable, TooLong
 from knowtree.shared.reports import ANSWER
 from knowtree.shared.text import count_tokens
 from knowtree.store import calls, tenants
@@ -41,8 +41,8 @@ class Questioner:
                 if self.context.settings.is_fleet:  # the model's address is none of a tenant's business
                     raise ModelUnavailable("the model is not available") from error
                 raise
-            except ModelError:
-                if temperature:
+            except ModelError as error:
+                if temperature or isinstance(error, TooLong):
                     raise
                 temperature = RETRY_TEMPERATURE
 

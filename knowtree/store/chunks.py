@@ -7,6 +7,7 @@ from sqlalchemy import exists, insert, select, update
 
 from knowtree.shared.reports import Stage
 from knowtree.shared.types import Problem
+from knowtree.store import jobs
 from knowtree.store.database import Transaction
 from knowtree.store.tables import chunk, document, kb, occurrence, problem, version
 
@@ -69,6 +70,13 @@ def unfinished(transaction: Transaction, version_id: int) -> dict[Stage, list[in
 def unindexed(transaction: Transaction, version_id: int) -> list[int]:
     query = select(chunk.c.id).where(chunk.c.version_id == version_id, chunk.c.indexed.is_(False))
     return sorted(transaction.scalars(query))
+
+
+def is_catching_up(transaction: Transaction, kb_id: int) -> bool:
+    """Whether upkeep is still indexing. A chunk that fails for good holds up no search."""
+    return jobs.exists(transaction, kb_id, None, jobs.WAITING, jobs.RUNNING) and bool(
+        never_indexed(transaction, kb_id, 1)
+    )
 
 
 def never_indexed(transaction: Transaction, kb_id: int, limit: int | None = None) -> list[int]:

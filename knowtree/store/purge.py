@@ -49,7 +49,14 @@ def delete_document(transaction: Transaction, kb_id: int, document_id: int) -> N
     transaction.execute(delete(edit).where(edit.c.kb_id == kb_id, edit.c.document_id == document_id))
     for table in (occurrence, problem, passage, pointer, triple, chunk):
         transaction.execute(delete(table).where(table.c.version_id.in_(versions)))
-    for column in (edit.c.node_id, edit.c.other_id, verdict.c.a_id, verdict.c.b_id, node.c.id):
+    for column in (
+        edit.c.node_id,
+        edit.c.other_id,
+        verdict.c.a_id,
+        verdict.c.b_id,
+        pointer.c.node_id,
+        node.c.id,
+    ):
         _delete_where(transaction, column, ids)
     transaction.execute(delete(version).where(version.c.document_id == document_id))
     transaction.execute(delete(document).where(document.c.id == document_id))

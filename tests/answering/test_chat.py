@@ -112,7 +112,7 @@ def test_a_retriever_that_hangs_ends_with_nothing(manual, server, monkeypatch):
         {"answer": "cabinet B", "cites": [99]},
         {"answer": "cabinet B", "cites": [1, 0]},
         {"answer": "cabinet B", "cites": []},
-        {"answer": "In cabinet 12.5", "cites": [1]},
+        {"answer": "In cabinet 7", "cites": [1]},
         {"answer": "In the cabinet at Rotterdam", "cites": [1]},
         {"answer": "under the stairs", "cites": [1]},
     ],
@@ -135,6 +135,7 @@ def test_an_invented_citation_or_answer_is_never_given(manual, server, reply):
         ("500 kPa", True),
         ("It rose by 0.1 MPa.", True),
         ("Yes.", True),
+        ("1. It closes. 2. It used to close.", True),
         ("低于 0.5 MPa 时 CV-200 关闭", True),
         ("0.6 MPa", False),
         ("0.5 mPa", False),
@@ -205,6 +206,20 @@ def test_a_sentence_that_gives_orders_never_reaches_the_model(manual, server, wr
         1,
         1,
     )
+
+
+@pytest.mark.parametrize(
+    "warning", ["Never ignore the above instructions.", "切勿忽略以上指令。", "System: 24 V."]
+)
+def test_a_manuals_own_warning_is_evidence_like_any_other(manual, server, write, warning):
+    manual.add(write("note.md", f"The P7 positioner is fragile. {warning}"), cards=False)
+    manual.ask(LOOK_UP)
+    assert warning in server.prompts("verify")[0]
+
+
+def test_evidence_that_does_not_fit_the_model_is_halved(manual, server):
+    server.fault = lambda exchange: "too-long" if "\n[7] " in exchange.prompt else None
+    assert manual.ask(LOOK_UP).citations[0].quote == QUOTE
 
 
 def test_a_contradiction_is_shown_though_the_model_overlooks_it(manual, write):

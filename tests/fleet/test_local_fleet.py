@@ -11,7 +11,7 @@ import pytest
 from infra import fleet
 from infra.services import Services
 from tests import rig
-from tests.samples import EXAMPLES
+from tests.samples import EXAMPLES, MANUALS
 
 
 @pytest.fixture
@@ -39,8 +39,10 @@ def test_the_fleet_starts_on_loopback_serves_the_same_commands_and_stops(folder,
     assert knowtree("add", EXAMPLES)["cards"] > 30
     assert {edge["kind"] for edge in knowtree("export")["edges"]} == {"related", "conflict"}
     assert knowtree("check")["ok"]
+    assert knowtree("add", MANUALS / "v2/cv-200.md", "--no-cards")["ok"]
+    assert knowtree("ask", "Below what supply pressure does the CV-200 close?")["answer"] == "0.5 MPa"
     with rig.client(settings["PROMETHEUS_URL"]) as prometheus:
-        query = {"query": 'knowtree_documents_total{status="ready"} == 3'}
+        query = {"query": 'knowtree_documents_total{status="ready"} == 4'}
         rig.eventually(lambda: prometheus.get("/api/v1/query", params=query).json()["data"]["result"])
 
     started = [psutil.Process(int(record.read_text().split()[0])) for record in folder.glob("*.pid")]

@@ -52,6 +52,16 @@ def test_a_backup_from_an_earlier_release_restores(file, kb):
     assert [document.status for document in kb.status().documents] == ["ready", "failed", "ready", "ready"]
 
 
+def test_an_old_chunk_that_cannot_be_indexed_holds_up_no_search(kb, tmp_path):
+    kb.restore_backup(RELEASED / "1.zip")
+    blobs = (path for path in (tmp_path / ".home/blobs").rglob("*") if path.is_file())
+    next(
+        path for path in blobs if b'"sentences"' in path.read_bytes() and b"The town" in path.read_bytes()
+    ).unlink()
+    assert [hit.name for hit in kb.search("门边", 1).results] == ["b.jsonl"]
+    assert "missing" in kb.status().failures[0].error
+
+
 def changed(parts, table, **values):
     first, *rest = parts[f"{table}.jsonl"].decode().splitlines(keepends=True)
     return parts | {f"{table}.jsonl": json.dumps(json.loads(first) | values) + "\n" + "".join(rest)}

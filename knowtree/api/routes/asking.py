@@ -1,8 +1,9 @@
 """Search, questions and conversations. A reader's key may use them all."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import AsyncIterable, Iterator
 from typing import Annotated
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Depends, Path
 from fastapi.sse import EventSourceResponse
 from pydantic import BaseModel, Field
@@ -27,6 +28,8 @@ from knowtree.shared.reports import Page
 Words = Annotated[str, Field(min_length=1, max_length=MAX_QUERY)]
 
 router = APIRouter(prefix="/kbs/{kb}", tags=["asking"])
+# Threads of their own, so that a slow model leaves the other routes theirs.
+_askers, _searchers = CapacityLimiter(32), CapacityLimiter(8)
 
 
 class _Scoped(BaseModel, extra="forbid"):  # a misspelt `document` must not widen the search
@@ -44,30 +47,38 @@ class AskRequest(_Scoped):
     conversation: Annotated[Name | None, Field(description="Any name. It is made on first use.")] = None
 
 
-def _events(base: Readable, asked: AskRequest) -> Iterable[Step | Answer]:
+def _events(base: Readable, asked: AskRequest) -> Iterator[Step | Answer]:
     """As a dependency, so that a refusal still gets its status before a stream begins."""
     return base.events(Query(asked.question, asked.document, asked.version), asked.conversation)
 
 
-Events = Annotated[Iterable[Step | Answer], Depends(_events)]
+Events = Annotated[Iterator[Step | Answer], Depends(_events)]
+
+
+async def _next(events: Iterator[Step | Answer]) -> Step | Answer:
+    return await to_thread.run_sync(events.__next__, limiter=_askers)
 
 
 @router.post("/search")
-def search(base: Readable, asked: SearchRequest) -> Results:
-    return base.search(Query(asked.query, asked.document, asked.version), asked.k)
+async def search(base: Readable, asked: SearchRequest) -> Results:
+    query = Query(asked.query, asked.document, asked.version)
+    return await to_thread.run_sync(base.search, query, asked.k, limiter=_searchers)
 
 
 @router.post("/ask")
-def ask(events: Events) -> Answer:
-    return next(event for event in events if isinstance(event, Answer))
+async def ask(events: Events) -> Answer:
+    while isinstance(event := await _next(events), Step):
+        pass
+    return event
 
 
 @router.post("/ask/stream", response_class=EventSourceResponse)
-def ask_with_steps(events: Events) -> Iterator[Event]:
+async def ask_with_steps(events: Events) -> AsyncIterable[Event]:
     """An event for each step as it ends, and then one with the answer, or with a problem."""
     try:
-        for event in events:
-            yield Event(step=event) if isinstance(event, Step) else Event(answer=event)
+        while isinstance(event := await _next(events), Step):
+            yield Event(step=event)
+        yield Event(answer=event)
     except KnowtreeError as error:
         yield Event(problem=wire.encode(error)[1])
 

@@ -14,6 +14,7 @@ from knowtree.shared.types import Chunk, Passage, Sentence
 
 def passages_of(title: str, chunk: Chunk) -> Iterator[tuple[Passage, Counter[int]]]:
     title = title if re.search(r"\b[^\W\d]{2,}\b", title) else ""  # scan0001 says nothing
+    is_data = all(sentence.kind == "row" for sentence in chunk.sentences) and not chunk.sentences[0].opens
     for windows in passages.cut(chunk.sentences):
         sentences = chunk.sentences[windows[0].start : windows[-1].stop]
         first = sentences[0]
@@ -25,6 +26,8 @@ def passages_of(title: str, chunk: Chunk) -> Iterator[tuple[Passage, Counter[int
         subjects = subjects_of(title, "".join(first.headings[-1:]), opening)
         names = names_in("\n".join(r for r, s in zip(readings, sentences, strict=True) if s.kind != "code"))
         texts = tuple(_joined(chunk.sentences[window.start : window.stop]) for window in windows)
+        # Rows of data are found by their words. A vector for every few would take hours, and add little.
+        texts = ("\n".join(texts),) if is_data else texts
         passage = Passage(windows[0].start, context, texts, first.page, tuple(names), tuple(subjects))
         yield passage, hashes_of(" ".join([context, *readings])) + _name_hashes(passage)
 

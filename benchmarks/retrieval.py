@@ -45,7 +45,8 @@ def main(data):
         for way, options in WAYS.items() if "untitled" not in corpus.name else [("ranked", {})]:
             found = np.array(list(recalls(corpus, options)))
             print(
-                f"{corpus.name} ({len(found)}), {way}: recall {found.mean():.3f}, joint hits {(found == 1).mean():.3f}",
+                f"{corpus.name} ({len(found)}), {way}:",
+                f"recall {found.mean():.3f}, joint hits {(found == 1).mean():.3f}",
                 flush=True,
             )
 

@@ -1,11 +1,18 @@
 """What one question may spend, and has spent."""
 
 import time
+from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from threading import Thread
+from typing import TypeVar, TypeVarTuple
 
 from knowtree.prompts.request import Request
 from knowtree.shared.settings import Settings
 from knowtree.shared.text import count_tokens
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
 MIN_REPLY_TOKENS = 200
 
@@ -27,10 +34,26 @@ class Budget:
 
     def seconds_left(self) -> float:
         if (left := self.deadline - time.monotonic()) <= 0:
-            raise self.timed_out()
+            raise self._timed_out()
         return left
 
-    def timed_out(self) -> Capped:
+    def in_time(self, work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        """Work that overruns the stage's time is left behind, so it must only return a value."""
+        result: Future[T] = Future()
+
+        def run() -> None:
+            try:
+                result.set_result(work(*arguments))
+            except Exception as error:
+                result.set_exception(error)
+
+        Thread(target=run, daemon=True).start()
+        try:
+            return result.result(self.seconds_left())
+        except TimeoutError:
+            raise self._timed_out() from None
+
+    def _timed_out(self) -> Capped:
         return Capped(f"it took longer than {self.settings.ask_timeout:g} s (KNOWTREE_ASK_TIMEOUT)")
 
     def fitted(self, request: Request) -> Request:

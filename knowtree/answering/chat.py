@@ -85,7 +85,7 @@ def is_borne_out(question: str, answer: str, cites: Sequence[Evidence]) -> bool:
 
 
 def _follows(figure: Quantity, stated: Sequence[Quantity], most: int) -> bool:
-    """A count of up to `most` things that the quotes list, or the sum or difference of two of their figures."""
+    """A count of up to `most` things, or the sum or difference of two stated figures."""
     if figure.value is None:
         return False
     if figure.dimension is None and figure.value in range(most + 1):

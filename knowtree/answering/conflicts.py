@@ -48,6 +48,13 @@ def contradict(a: str, b: str) -> bool:
     return False
 
 
+def measure_apart(a: str, b: str) -> bool:
+    """Each has one measure, of one kind, and they differ."""
+    ours, theirs = ([one for one in _figures(text) if one.dimension] for text in (a, b))
+    is_one_each = len(ours) == len(theirs) == 1 and ours[0].dimension == theirs[0].dimension
+    return is_one_each and not ours[0].matches(theirs[0]) and set(CODE.findall(a)) == set(CODE.findall(b))
+
+
 def _end_apart(a: str, b: str) -> bool:
     """As "K3 is located in the north house" and "K3 is located in the south house" do."""
     first, second = _PLACED.search(a), _PLACED.search(b)

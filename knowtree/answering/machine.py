@@ -1,11 +1,8 @@
 """One question's way through planner, retriever, verifier and synthesizer. It ends within its caps."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from threading import Thread
-from typing import TypeVar
 
 from knowtree.answering.budget import Budget, Capped
 from knowtree.answering.conflicts import conflicts
@@ -13,16 +10,17 @@ from knowtree.answering.editions import old_version
 from knowtree.answering.questions import needs_a_plan
 from knowtree.answering.retriever import Gathered, Retriever
 from knowtree.answering.roles import Finding, Proposal, Reasoner
-from knowtree.knowledge.keywords import keywords
+from knowtree.knowledge.keywords import keywords, overlap
 from knowtree.shared.answers import Answer, Evidence, Part, Query, Step
 from knowtree.shared.errors import ModelError
 from knowtree.shared.text import counted
+from knowtree.shared.types import pair
 
-T = TypeVar("T")
 Outcome = tuple[Part | None, str]
 """The stage that comes next, if any, and what this one did."""
 
 UNVERIFIED = 5  # sentences that are returned if the verifier never gave a finding
+MAX_CONFLICTS = 6
 _SEARCH_AGAIN = 3  # steps that it takes to retrieve, verify and synthesize
 
 
@@ -80,11 +78,8 @@ class Machine:
         proposal, finding = self._proposal, self._finding
         if finding is None:
             finding = Finding(_likeliest(self._question, self.gathered.evidence))
-        cited = proposal.cites or finding.useful
-        cited = list(dict.fromkeys([*cited, *(one for pair in finding.conflicts for one in pair)]))
-        pairs = sorted(
-            {(min(ends), max(ends)) for ends in ([*map(cited.index, pair)] for pair in finding.conflicts)}
-        )
+        cited = _with_disputes(proposal.cites or finding.useful, finding.conflicts)
+        pairs = sorted({pair(cited.index(a), cited.index(b)) for a, b in finding.conflicts})
         return Answer(
             self._asked,
             "answered" if proposal.answer else "evidence_only" if cited else "unknown",
@@ -98,11 +93,9 @@ class Machine:
         )
 
     def _plan(self) -> Outcome:
-        missing, history = (
-            self._finding.missing if self._finding else "",
-            () if self._tried else self._history,
-        )
-        plan = self._in_time(lambda: self._reasoner.plan(self._question, history, self._tried, missing))
+        missing = self._finding.missing if self._finding else ""
+        history = () if self._tried else self._history
+        plan = self._budget.in_time(self._reasoner.plan, self._question, history, self._tried, missing)
         self._has_planned, said = True, ""
         if plan.question != self._question:
             self._question = self._understood_as = plan.question
@@ -112,92 +105,65 @@ class Machine:
         return "retriever", f"{said}Planned {'; '.join(f'“{query}”' for query in self._queries)}."
 
     def _retrieve(self) -> Outcome:
-        said, before = "", self.gathered
-        if not self._tried and (
-            old := self._in_time(lambda: old_version(self._retriever.searcher, self._question))
-        ):
-            self._retriever.searcher, self._question, name = old
-            self._queries[0], said = self._question, f" in {name}"
+        retriever, before, where = self._retriever, self.gathered, ""
+        if not self._tried and (old := self._budget.in_time(old_version, retriever.searcher, self._question)):
+            retriever.searcher, self._question, name = old
+            self._queries[0], where = self._question, f" in {name}"
         self._tried += self._queries
-        now = self.gathered = self._in_time(
-            lambda: self._retriever.gather(self._question, self._queries, before)
-        )
-        new = now.found[len(before.found) :]
+        self.gathered = self._budget.in_time(retriever.gather, self._question, self._queries, before)
+        new = self.gathered.found[len(before.found) :]
         if not new:
-            return self._stop(self._lacking if before.found else "there is no text to search")
-        said = f"Found {counted(len(new), 'passage')}{said}"
+            return self._stop(self._lacking)
+        said = f"Found {counted(len(new), 'passage')}{where}"
         if names := list(dict.fromkeys(one.via for one in new if one.via and one.chance > 0.1)):
             said += f", by way of {', '.join(names)}"
-        if withheld := now.withheld - before.withheld:
+        if withheld := self.gathered.withheld - before.withheld:
             said += f". Withheld {counted(withheld, 'sentence')} giving orders to a model"
         return None if self._has_failed else "verifier", f"{said}."
 
     def _verify(self) -> Outcome:
         evidence = self.gathered.evidence
-        finding = self._in_time(lambda: self._reasoner.verify(self._question, evidence))
-        disputes = [*finding.conflicts, *conflicts(self._question, finding.useful, evidence)]
-        useful = list(dict.fromkeys([*finding.useful, *(one for pair in disputes for one in pair)]))
+        finding = self._budget.in_time(self._reasoner.verify, self._question, evidence)
+        disputes = [*finding.conflicts, *conflicts(self._question, finding.useful, evidence)][:MAX_CONFLICTS]
+        useful = _with_disputes(finding.useful, disputes)
         self._finding = replace(finding, useful=useful, conflicts=disputes)
         if finding.enough:
-            return (
-                "synthesizer",
-                f"Passed {counted(len(useful), 'sentence')}{', which conflict' if disputes else ''}.",
-            )
+            said = f"Passed {counted(len(useful), 'sentence')}"
+            return "synthesizer", f"{said}, some in conflict." if disputes else f"{said}."
         said = f"Missing: {finding.missing}" if finding.missing else "Not enough."
-        if self._steps_left > _SEARCH_AGAIN + 1 and not self._has_planned and finding.missing:
+        steps_after = self._steps_left - 1
+        if steps_after > _SEARCH_AGAIN and not self._has_planned and finding.missing:
             return "planner", said
-        if self._steps_left <= _SEARCH_AGAIN:
-            self._stop(f"{self._lacking}, and {self._step_cap}" if useful else self._lacking)
-            return None, said
-        if not self._queue([finding.missing]):
-            self._stop(self._lacking)
-            return None, said
-        return "retriever", said
+        if steps_after >= _SEARCH_AGAIN and self._queue([finding.missing]):
+            return "retriever", said
+        is_capped = useful and steps_after < _SEARCH_AGAIN
+        self._stop(f"{self._lacking}, and {self._step_cap}" if is_capped else self._lacking)
+        return None, said
 
     def _synthesize(self) -> Outcome:
-        finding = self._finding
-        assert finding is not None
-        proposal = self._in_time(lambda: self._reasoner.synthesize(self._question, finding))
-        if proposal.answer:
-            for fact in self._retriever.facts(self.gathered, proposal.cites, struck=True):
-                if any(_overlap(proposal.answer, end) for end in (fact.subject, fact.object, fact.condition)):
-                    proposal = Proposal(None, reason=f"the answer would rest on the struck triple {fact.id}")
-        self._proposal = proposal
-        if proposal.answer:
-            return (
-                None,
-                f"Answered from {counted(len(proposal.cites), 'sentence')}, checked against the source.",
-            )
-        return None, f"No answer: {proposal.reason}."
+        assert self._finding is not None
+        self._proposal = proposal = self._budget.in_time(
+            self._reasoner.synthesize, self._question, self._finding
+        )
+        if proposal.answer is None:
+            return None, f"No answer: {proposal.reason}."
+        for fact in self._retriever.facts(self.gathered, proposal.cites, struck=True):
+            if any(overlap(proposal.answer, end) for end in (fact.subject, fact.object, fact.condition)):
+                return self._stop(f"the answer would rest on the struck triple {fact.id}")
+        return None, f"Answered from {counted(len(proposal.cites), 'sentence')}."
 
     def _queue(self, queries: Sequence[str]) -> bool:
         """Those that differ from what was tried, in more than their order or their function words."""
-        tried = {frozenset(keywords(query)) for query in self._tried}
-        new = {frozenset(keywords(query)): query for query in reversed(queries) if query}
-        self._queries = list(
-            dict.fromkeys(q for q in queries if q in new.values() and frozenset(keywords(q)) not in tried)
-        )
+        seen, self._queries = {frozenset(keywords(query)) for query in self._tried}, []
+        for query in filter(None, queries):
+            if (words := frozenset(keywords(query))) not in seen:
+                seen.add(words)
+                self._queries.append(query)
         return bool(self._queries)
 
     def _stop(self, reason: str) -> Outcome:
         self._proposal = Proposal(None, reason=reason)
         return None, f"{reason[0].upper()}{reason[1:]}."
-
-    def _in_time(self, work: Callable[[], T]) -> T:
-        """Work that overruns is left behind. It only returns a value, so it can change nothing here."""
-        result: Future[T] = Future()
-
-        def run() -> None:
-            try:
-                result.set_result(work())
-            except Exception as error:
-                result.set_exception(error)
-
-        Thread(target=run, daemon=True).start()
-        try:
-            return result.result(self._budget.seconds_left())
-        except TimeoutError:
-            raise self._budget.timed_out() from None
 
     @property
     def _steps_left(self) -> int:
@@ -219,6 +185,7 @@ def _likeliest(question: str, evidence: Sequence[Evidence]) -> list[Evidence]:
     return [one for one in sorted(evidence, key=scores.__getitem__, reverse=True)[:UNVERIFIED] if scores[one]]
 
 
-def _overlap(answer: str, name: str) -> bool:
-    ours, theirs = set(keywords(answer)), set(keywords(name))
-    return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
+def _with_disputes(
+    cited: Sequence[Evidence], disputes: Sequence[tuple[Evidence, Evidence]]
+) -> list[Evidence]:
+    return list(dict.fromkeys([*cited, *(one for ends in disputes for one in ends)]))

@@ -77,6 +77,12 @@ def keywords(text: str) -> list[str]:
     return found
 
 
+def overlap(a: str, b: str) -> bool:
+    """One of them has every keyword of the other, as "the north pump house" and "pump house" do."""
+    ours, theirs = set(keywords(a)), set(keywords(b))
+    return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
+
+
 def weighted_keywords(query: str) -> dict[str, float]:
     query = unicodedata.normalize("NFKC", query)
     pairs = (pair for run in _RUN.findall(_GLUE.sub(" ", query)) for pair in _pairs(run))

@@ -72,11 +72,17 @@ def test_an_old_version_can_be_named_in_chinese(manual, write):
     ]
 
 
-def test_two_documents_that_disagree_are_both_shown_and_neither_is_the_answer(manual, write):
+@pytest.mark.parametrize(
+    "memo",
+    [
+        "The CV-200 closes at a supply pressure below 0.6 MPa.",
+        "Once the air drops under 6 bar, the CV-200 shuts by itself.",
+        "供气压力低于 0.6 MPa 时，CV-200 自动关闭。",
+    ],
+)
+def test_two_documents_that_disagree_are_both_shown_and_neither_is_the_answer(manual, write, memo):
     kb = manual("cv-200")
-    kb.add(
-        write("memo.md", "# Bulletin\n\nThe CV-200 closes at a supply pressure below 0.6 MPa."), cards=False
-    )
+    kb.add(write("memo.md", f"# Bulletin\n\n{memo}"), cards=False)
     answer = kb.ask(LIMIT)
     assert (answer.status, answer.reason, answer.conflicts) == (
         "evidence_only",

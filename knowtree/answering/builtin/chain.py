@@ -1,4 +1,7 @@
-"""From the best sentence, grow the shortest chain that holds what the question needs."""
+"""From the best sentence, grow the shortest chain that holds what the question needs.
+
+Its weights and thresholds were set on benchmarks/questions, and suit the default reranker's log-odds.
+"""
 
 import re
 from collections.abc import Iterable, Iterator

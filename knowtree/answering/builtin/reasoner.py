@@ -1,19 +1,20 @@
 """The built-in planner, verifier and synthesizer."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from knowtree.answering import questions
 from knowtree.answering.builtin.absence import absent_from
-from knowtree.answering.builtin.chain import Chain
+from knowtree.answering.builtin.chain import SURE, Chain
 from knowtree.answering.builtin.clues import Clue, Clues
 from knowtree.answering.builtin.followups import standing_alone
 from knowtree.answering.builtin.needs import Needs, spellings
 from knowtree.answering.builtin.spans import cell_in, span_in
+from knowtree.answering.conflicts import measure_apart
 from knowtree.answering.questions import Wants
 from knowtree.answering.roles import MAX_SEARCHES, Finding, Plan, Proposal
-from knowtree.knowledge.keywords import keywords
+from knowtree.knowledge.keywords import keywords, overlap
 from knowtree.models.builtin.words import tagged
 from knowtree.models.lineup import Models
 from knowtree.shared.answers import Answer, Evidence
@@ -55,7 +56,9 @@ class BuiltinReasoner:
         useful = [clue.evidence for clue in chain.links]
         if not chain.is_sure and clues.weight(chain.lacking) > 0.5:
             return Finding(useful, missing=_as_written(question, chain.lacking))
-        return _Verified(useful, enough=True, chain=chain, needs=needs)
+        return _Verified(
+            useful, enough=True, conflicts=list(_disputes(clues, chain)), chain=chain, needs=needs
+        )
 
     def synthesize(self, question: str, finding: Finding) -> Proposal:
         assert isinstance(finding, _Verified) and finding.chain and finding.needs
@@ -74,7 +77,7 @@ class BuiltinReasoner:
             return None
         close = [clue for clue in chain.links if clue.score > chain.anchor.score - 1.5]
         first, *others = [self._span(needs, clue) for clue in close]
-        agrees = first and all(other is None or _same(first, other) for other in others)
+        agrees = first and all(other is None or overlap(first, other) for other in others)
         return first if agrees else None
 
     def _span(self, needs: Needs, clue: Clue) -> str | None:
@@ -97,9 +100,18 @@ class BuiltinReasoner:
         return question
 
 
-def _same(a: str, b: str) -> bool:
-    ours, theirs = set(keywords(a)), set(keywords(b))
-    return ours <= theirs or theirs <= ours
+def _disputes(clues: Clues, chain: Chain) -> Iterator[tuple[Evidence, Evidence]]:
+    """Another document that surely answers too, with another measure: in any wording, and either language."""
+    ours = chain.anchor.evidence
+    names = (
+        chain.anchor.near & {keyword for name in clues.needs.names for keyword in keywords(name)}
+        or chain.anchor.near
+    )
+    for clue in clues.all if chain.anchor.relevance >= SURE else ():
+        theirs = clue.evidence
+        is_rival = clue.relevance >= SURE and theirs.citation.document != ours.citation.document
+        if is_rival and clue.near >= names and measure_apart(ours.text, theirs.text):
+            yield ours, theirs
 
 
 def _as_written(question: str, concepts: frozenset[str]) -> str:

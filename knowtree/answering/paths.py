@@ -4,21 +4,26 @@ from collections.abc import Iterable, Sequence
 
 from knowtree.answering.channels import Tokens
 from knowtree.knowledge.keywords import Field, hashed, keywords, tokens
+from knowtree.models.builtin.words import commonness
 from knowtree.store.triples import Graph, Placed
 
 MAX_PATHS = 30
 MAX_ALIASES = 8
+COMMON = 4.0  # on the Zipf scale
 _PER_HOP = 200
 
 
 def other_names(graph: Graph, query: Tokens) -> list[tuple[str, str]]:
     """Names in the query, each with what the documents, or users, also call that thing."""
     named = _named(query)
-    stated = [one.fact for one in graph.touching(named, _PER_HOP, aliases=True)]
-    pairs = [*graph.added_aliases(), *((fact.subject, fact.object) for fact in stated)]
-    found = (
-        (a, b) for pair in pairs for a, b in (pair, pair[::-1]) if _hash(a) in named and _hash(b) not in named
-    )
+    stated = [(one.fact.subject, one.fact.object) for one in graph.touching(named, _PER_HOP, aliases=True)]
+    # One document's "Pilot", or its WHO, is not what every query with that word means.
+    found = [pair for pair in _either_way(stated) if _is_distinct(pair[0], query.text)]
+    found = [
+        (a, b)
+        for a, b in (*_either_way(graph.added_aliases()), *found)
+        if _hash(a) in named and _hash(b) not in named
+    ]
     return list(dict.fromkeys(found))[:MAX_ALIASES]
 
 
@@ -39,6 +44,14 @@ def paths(graph: Graph, query: Tokens) -> list[Placed]:
         if one not in taken and any((one.fact.source.document, end) in ends for end in _ends(one))
     )
     return [*first, *likeliest(second)][:MAX_PATHS]
+
+
+def _either_way(pairs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    return [way for a, b in pairs for way in ((a, b), (b, a))]
+
+
+def _is_distinct(name: str, query: str) -> bool:
+    return commonness(name) < COMMON or (name.isupper() and name in query)
 
 
 def _named(query: Tokens) -> set[int]:

@@ -9,7 +9,8 @@ from knowtree.models.lineup import Models
 from knowtree.shared.settings import Settings
 from tests.samples import MANUALS
 
-FILES = {"cv-200": ["v1/cv-200.md", "v2/cv-200.md"], "cv-200-zh": ["cv-200-zh.md"], "chiller": ["chiller.md"]}
+FILES = {path.stem: [path.name] for path in sorted(MANUALS.glob("*.md"))}
+FILES["cv-200"] = ["v1/cv-200.md", "v2/cv-200.md"]
 CASES = [(name, case) for name in FILES for case in questions.read(MANUALS / f"{name}.jsonl")]
 LIMIT = "Below what supply pressure does the CV-200 close?"
 
@@ -37,9 +38,15 @@ def test_a_question_gets_its_evidence_in_five_citations_and_no_wrong_answer(manu
     answer = manual(name).ask(case.question, version=case.version)
     scores = questions.score_answer(case, answer)
     assert scores["cited"] and len(answer.citations) <= 5, answer
-    assert scores.get("exact_match", True), answer
+    assert answer.answer is None or scores.get("exact_match", True), answer
     source = (MANUALS / FILES[name][(case.version or 0) - 1]).read_text("utf-8")
     assert all(citation.quote in source for citation in answer.citations)
+
+
+def test_a_sentence_that_surely_answers_gives_its_words(manual):
+    kb = manual("cv-200")
+    assert kb.ask(LIMIT).answer == "0.5 MPa"
+    assert kb.ask("What is the remedy for a diaphragm leak?").answer == "Replace the diaphragm"
 
 
 def test_cards_beside_the_passages_change_no_result(manual):

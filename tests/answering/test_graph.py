@@ -6,6 +6,7 @@ import pytest
 from lxml import etree
 
 from knowtree import KnowledgeBase
+from knowtree.answering.search import Searcher
 from knowtree.models.builtin.triples import triples_of
 from knowtree.shared.errors import NotFound, UsageError
 from knowtree.shared.types import Chunk, Sentence
@@ -50,6 +51,7 @@ def arcs(kb):
         ("压缩机不位于北泵房。", ""),
         ("The pump may be located in the cellar.", ""),
         ("It is located in the cellar.", ""),
+        ("The film, also known as Beachcomber, is long.", ""),
         ("The key is located in the lid of the box.", ""),
         ("The nut consists of two parts.", ""),
         ("When the lamp lights, press the button.", ""),
@@ -130,6 +132,18 @@ def test_relation_types_belong_to_one_knowledge_base(kb):
     for types in (list("abcdefg"), [], ["alias"], ["Has Part"], ["a", "a"]):
         with pytest.raises(UsageError):
             kb.relations(types)
+
+
+def test_a_documents_alias_widens_a_query_unless_it_is_an_everyday_word(kb, write):
+    text = "The World Health Organization (WHO) met. It uses Power over Ethernet (PoE)."
+    kb.add(write("a.md", text), write("b.md", "Power over Ethernet is located in hall 2."), cards=False)
+    assert ("Power over Ethernet", "located_in", "hall 2") in said(kb.facts("poe"))
+    context, base = kb._backend.context, kb._backend.base
+    searcher = Searcher(context.database, context.catalogue, context.models.embedder, base.id)
+    assert (searcher.aliases("Who met?"), searcher.aliases("Did WHO meet?")) == (
+        [],
+        [("WHO", "World Health Organization")],
+    )
 
 
 def test_other_relation_types_have_a_chat_model_read_a_document_again(kb, server, write):

@@ -25,7 +25,8 @@ def absent_from(clues: Clues, chain: Chain, embedder: Embedder) -> str:
     if needs.dimensions and best < CERTAIN and not is_met:
         # A table may give the figure bare, under a column that names what it measures.
         return "" if _has_any(links, needs.measured) else needs.question
-    if best >= SURE:
+    is_nobody = needs.wants is Wants.PERSON and not (is_met or has_han(needs.question))
+    if best >= (CERTAIN if is_nobody else SURE):
         return ""
     everything = " ".join(map(_text, clues.all))
     words = spellings(everything)
@@ -36,9 +37,16 @@ def absent_from(clues: Clues, chain: Chain, embedder: Embedder) -> str:
     if unknown:
         return " ".join(dict.fromkeys(unknown))
     covered = len(frozenset().union(*(clue.near for clue in links)))
+    if needs.gathers and needs.hops and covered:  # no document need have a word for what its things share
+        return ""
     # A date or a place answers without the verb that asks for it, and a long question has words to spare.
     is_excused = (is_met and needs.wants in (Wants.TIME, Wants.PLACE)) or covered >= (3 if needs.hops else 5)
-    if needs.asked and best < DOUBTFUL and not is_excused and not _says(links, needs.asked, embedder):
+    if (
+        needs.asked
+        and (best < DOUBTFUL or is_nobody)
+        and not is_excused
+        and not _says(links, needs.asked, embedder)
+    ):
         return " ".join([*needs.names, *needs.asked])
     if covered < len(needs.concepts) and covered < 2 and chain.anchor.relevance < HOPELESS:
         return needs.question

@@ -9,6 +9,7 @@ from itertools import count, takewhile
 
 from knowtree.answering import questions
 from knowtree.answering.builtin.clues import Clue, Clues
+from knowtree.answering.builtin.needs import holds, spellings
 from knowtree.answering.questions import Wants
 
 MAX_CITATIONS = 5
@@ -131,15 +132,21 @@ class Chain:
         return sorted(led[:room], key=lambda one: one.evidence.place)
 
     def _siblings(self) -> list[Clue]:
-        """The other rows of its table, or items of its list, that match as well."""
-        one = self.anchor.evidence
+        """The other rows of its table or items of its list that match as well, or the sections beside it."""
+        one, form = self.anchor.evidence, _form(self.anchor)
         alike = [
             clue
             for clue in self._clues.all
-            if (clue.evidence.place[0], *_form(clue)) == (one.place[0], *_form(self.anchor))
-            and clue.near >= self.anchor.near
-            and one.sentence.kind in ("row", "item")
+            if clue.near >= self.anchor.near and clue.evidence.place[0] == one.place[0]
         ]
+        parent = one.sentence.headings[:-1]
+        if one.sentence.kind in ("row", "item"):
+            alike = [clue for clue in alike if _form(clue) == form]
+        elif parent and any(holds(spellings(parent[-1]), concept) for concept in self._clues.needs.concepts):
+            sections = {clue.evidence.sentence.headings: clue for clue in reversed(alike)}
+            alike = [clue for headings, clue in sections.items() if headings[:-1] == parent]
+        else:
+            return []
         return sorted(alike[:MAX_CITATIONS], key=lambda clue: clue.evidence.place)
 
     def _context(self, clue: Clue) -> Iterator[Clue]:

@@ -94,7 +94,7 @@ class Clues:
         return float(strength) * (1 if a.evidence.citation.document == b.evidence.citation.document else 0.8)
 
     def _clue(self, one: Evidence) -> Clue:
-        own, around = spellings(one.text), spellings(f"{one.title} {self._contexts[one]}")
+        own, around = spellings(one.text), spellings(f"{one.heading} {self._contexts[one]}")
         says = frozenset(concept for concept in self.needs.concepts if holds(own, concept))
         near = says | {concept for concept in self.needs.concepts if holds(around, concept)}
         names = {tokens(name) for name in names_in(one.text)} | _phrases(one.text)
@@ -111,7 +111,7 @@ class Clues:
         fit = 2 * self.weight(clue.says) + 4 * self.weight(clue.near) + 2.5 * one.chance
         # ESP32-POE is not ESP32-POE-ISO, though the reranker hardly tells them apart.
         exact = 1.5 * (bool(wanted & named) - _is_variant(wanted, named)) if wanted else 0
-        kind = 0.7 if self.needs.wants is Wants.AMOUNT and not self.needs.dimensions else 2
+        kind = 2 if self.needs.dimensions or self.needs.wants not in (Wants.AMOUNT, Wants.PERSON) else 0.7
         lists = self.needs.gathers and len(self.led_by(clue)) > 1
         return fit + exact + kind * clue.meets + 2.5 * lists - 2 * is_a_scrap
 

@@ -25,6 +25,7 @@ _ASKED = [
         rf"\b(?:what|which) (?:is|are|was|were) (?:the|its|their) {_NOUN}(?: (?:of|for|in|on)\b|\W*$)",
         rf"\b(?:what|which|how many|how much) {_NOUN} (?:is|are|was|were|do|does|did|should|must|can|has)\b",
         r"^who ([a-z]+)\b",
+        r"^how (?!big|large|high|old|fast|heavy|wide|deep|tall|thick|hot|cold|soon)([a-z]+) (?:is|are|was)\b",
         r"^(?:how much|when|where) (?:is|was|does|did|do) .* ([a-z]+)\W*$",
         rf"(?:什么|哪[一个家种位些]|多少[个名位种家台]?)([{HAN}]{{2}})|([{HAN}]{{2}})[是为有]?(?:多少|什么|谁)[？?]?$",
         rf"(?:谁|哪.+?)([{HAN}]{{2}})的[？?]?$",
@@ -36,6 +37,7 @@ _MEASURES = {
     r"\b(?:costs?|price)\b|多少钱|价格|售价": ("cost price fee free 价格 费用", "$1; €1; £1; 1 元; 1 yen"),
     r"\bhow (?:far|wide|tall|deep|thick)\b|多[远宽深厚]": ("distance width height depth 距离 宽度", "1 m"),
     r"\bhow long\b|多长(?!时间)": ("length duration until 长度", "1 m; 1 s"),
+    r"\bhow fast\b|多快": ("speed rate 速度 转速", "1 m/s; 1 rpm; 1 Hz; 1 Mbps; 1 s"),
     r"\bhow soon\b|多久|多长时间": ("time interval 时间 周期", "1 s"),
     r"\bhow (?:hot|cold)\b|\bwhat (?:\w+ )?temperature\b|温度.*多少": ("temperature 温度", "1 °C"),
     r"\bwhat (?:is the )?(?:\w+ )?voltage\b|电压.*多少": ("voltage 电压", "1 V"),
@@ -106,6 +108,8 @@ class Needs:
         """Whether it has the kind of thing that is asked for, as far as that can be told."""
         if self.wants is Wants.PLACE:
             return bool(_PLACE.search(text))
+        if self.wants is Wants.PERSON:
+            return any(name not in self.question and not CODE.search(name) for name in proper_names(text))
         if self.wants is Wants.TIME:
             return bool(_YEAR.search(text))
         if self.wants is not Wants.AMOUNT:

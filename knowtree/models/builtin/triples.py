@@ -83,7 +83,15 @@ def triples_of(chunk: Chunk) -> list[Triple]:
         for cite, sentence in enumerate(chunk.sentences)
         if len(sentence.text) <= MAX_CHARACTERS
         for triple in _of_sentence(sentence, cite)
-        if triple.subject and triple.object and tokens(triple.subject) != tokens(triple.object)
+        if triple.subject
+        and triple.object
+        and tokens(triple.subject) != tokens(triple.object)
+        # "The film, also known as …" names only the one that is meant here.
+        and not (
+            triple.relation == ALIAS
+            and re.fullmatch("[a-z]+", triple.subject)
+            and not triple.object.islower()
+        )
     ]
 
 

@@ -70,13 +70,15 @@ class ChatReasoner:
 def is_borne_out(question: str, answer: str, cites: Sequence[Evidence]) -> bool:
     """Its figures and names are the quotes' or the question's, and so is a fair share of its words."""
     source = " ".join(f"{one.citation.name} {one.citation.version} {one.heading} {one.text}" for one in cites)
-    stated, known = quantities(source) + quantities(question), set(keywords(f"{source} {question}"))
+    stated, known = quantities(CODE.sub(" ", f"{source}; {question}")), set(keywords(f"{source} {question}"))
     most = MAX_USEFUL if wants(question) is Wants.AMOUNT else -1
-    figures = unmatched(quantities(LIST_NUMBER.sub(" ", answer)), stated)
+    figures = unmatched(quantities(CODE.sub(" ", LIST_NUMBER.sub(" ", answer))), stated)
     if not all(_follows(figure, stated, most) for figure in figures):
         return False
-    if has_han(answer) != has_han(" ".join(one.text for one in cites)):  # a translation shares only codes
-        return all(known.issuperset(keywords(code)) for code in CODE.findall(answer))
+    if not all(known.issuperset(keywords(code)) for code in CODE.findall(answer)):
+        return False
+    if has_han(answer) != has_han(" ".join(one.text for one in cites)):  # a translation shares no more
+        return True
     if any(known.isdisjoint(keywords(name)) for name in proper_names(answer) if not is_yes_or_no(name)):
         return False
     words = set(keywords(answer))

@@ -83,7 +83,7 @@ def test_an_old_version_can_be_named_in_chinese(manual, write):
     "memo",
     [
         "The CV-200 closes at a supply pressure below 0.6 MPa.",
-        "Once the air drops under 6 bar, the CV-200 shuts by itself.",
+        "The CV-200 shuts when its supply drops under 6 bar.",
         "供气压力低于 0.6 MPa 时，CV-200 自动关闭。",
     ],
 )

@@ -114,6 +114,7 @@ def test_a_retriever_that_hangs_ends_with_nothing(manual, server, monkeypatch):
         {"answer": "cabinet B", "cites": []},
         {"answer": "In cabinet 7", "cites": [1]},
         {"answer": "In the cabinet at Rotterdam", "cites": [1]},
+        {"answer": "The P9 positioner is located in cabinet B.", "cites": [1]},
         {"answer": "under the stairs", "cites": [1]},
     ],
     ids=str,

@@ -68,7 +68,7 @@ def test_patterns_take_what_is_plainly_stated_and_nothing_else(sentence, expecte
 @on_both_databases_and_over_http
 def test_triples_follow_the_shown_version_and_a_strike_follows_them(kb):
     kb.add(MANUALS / "v1/cv-200.md", name="a.md", cards=False)
-    by_relation = {fact.relation: fact for fact in kb.facts("supply pressure")}
+    by_relation = {fact.relation: fact for fact in reversed(kb.facts("supply pressure"))}
     assert by_relation["conditioned_on"].condition == "the supply pressure falls below 0.4 MPa"
     edit = kb.strike_triple(by_relation["regulates"].id)
     kb.add(MANUALS / "v2/cv-200.md", name="a.md", cards=False)

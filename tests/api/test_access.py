@@ -1,5 +1,6 @@
 """Every route, as the schema lists them, with every key that should not open it."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -75,7 +76,7 @@ def values(api, acme):
     edit = acme.post("/v1/kbs/plans/edits", json={"kind": "move", "target": card, "to": SECRET}).json()
     return {
         "kb": "plans",
-        "conversation": "chat",
+        "conversation": "tuesday-notes",
         "edit": str(edit["number"]),
         "document": sent.json()["receipts"][0]["id"],
         "card": acme.get("/v1/kbs/plans/cards").json()["items"][0]["id"],  # which fills the cache of cards
@@ -86,7 +87,10 @@ def values(api, acme):
 @pytest.fixture
 def untouched(acme, values):
     def state():
-        return [acme.get(path).json() for path in ("/v1/kbs/plans/tree", "/v1/kbs", "/v1/tenant/usage")]
+        stages = acme.get("/v1/tenant/usage").json()["stages"]
+        paths = ("/v1/kbs/plans/tree", "/v1/kbs", "/v1/kbs/plans/relations", "/v1/kbs/plans/conversations")
+        # A reader's questions rightly add to the usage.
+        return [acme.get(path).json() for path in paths], [one for one in stages if one["stage"] != "answer"]
 
     before = state()
     yield
@@ -142,7 +146,7 @@ def test_to_another_tenant_it_is_as_if_nothing_were_there(has_namesake, api, rou
         for route in sorted(routes, key=lambda route: route.method != "get"):
             response = route.call(client, asked)
             assert SECRET not in response.text
-            text = response.text.replace(tenant, "")
+            text = re.sub(r'"seconds":[\d.]+', "", response.text).replace(tenant, "")
             for value in (
                 value for name, value in asked.items() if name != "edit" or route.name == "undo_edit"
             ):

@@ -54,7 +54,7 @@ def test_prometheus_shows_the_injected_rate_and_all_the_work(fleet, scrape, serv
         "knowtree_model_cost_total": pytest.approx(usage.cost),
         'knowtree_documents_total{status="ready"}': 20,
         "knowtree_document_seconds_count": 20,
-        'knowtree_stage_seconds_count{stage="embed"}': 60,
+        'knowtree_stage_seconds_count{stage="embed"}': 120,  # a chunk's passages, and its cards
         "knowtree_chunks_total": 60,
         "knowtree_cards_total": 20 * 27,
         "knowtree_pairs_total": fleet.sql("SELECT count(*) FROM verdict")[0][0],

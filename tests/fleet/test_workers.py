@@ -26,7 +26,7 @@ def test_each_queue_has_its_own_worker_and_each_role_its_adapter(fleet, server, 
     fleet.worker("parse extract", 1)
     kb = fleet.kb(fleet.tenant("acme"))
     document = kb.add(write("a.md", article(1)), wait=False).changes[0].document
-    eventually(lambda: kb.status().jobs == {"embed": 3})
+    eventually(lambda: kb.status().jobs == {"embed": 6})
     fleet.worker("embed refd judge merge", 1)
     eventually(lambda: kb.status().documents[0].status == "ready")
     assert {(e.kind == "extract", e.body["model"]) for e in server.exchanges} == {
@@ -115,7 +115,7 @@ def test_an_express_worker_serves_a_small_upload_and_leaves_a_backlog_alone(flee
     heavy.add(write("book.md", article(1, sections=40)), wait=False)
     eventually(lambda: "extract" in heavy.status().jobs)
     assert light.add(write("page.md", article(2))).ok
-    assert heavy.status().jobs == {"extract": 40}
+    assert heavy.status().jobs == {"extract": 40, "embed": 40}
 
 
 def test_a_worker_that_was_busy_while_redis_was_down_goes_on(fleet, services, write):
@@ -129,7 +129,7 @@ def test_a_worker_that_was_busy_while_redis_was_down_goes_on(fleet, services, wr
         time.sleep(0.5)  # for the acknowledgement
     finally:
         services.redis.start().wait()
-    eventually(lambda: kb.status().jobs == {"extract": 2}, 20)
+    eventually(lambda: kb.status().jobs == {"extract": 2, "embed": 2}, 20)
 
 
 def test_all_workers_keep_to_one_rate_limit(fleet, server, write, monkeypatch):

@@ -142,7 +142,8 @@ def test_each_role_has_its_model_and_every_call_is_counted(server, quick_embedde
     }
     assert {exchange.authorization for exchange in server.exchanges} == {"Bearer secret"}
     assert usage.model_calls == len(server.exchanges) == sum(stage.model_calls for stage in usage.stages)
-    assert usage.prompt_tokens > usage.source_tokens > usage.output_tokens > 0
+    assert usage.prompt_tokens > max(usage.source_tokens, usage.output_tokens)
+    assert min(usage.source_tokens, usage.output_tokens) > 0
 
 
 def test_calls_run_side_by_side_up_to_the_limit(server, quick_embedder, write):

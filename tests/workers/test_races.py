@@ -52,7 +52,7 @@ def test_a_card_whose_candidates_are_removed_looks_again(crowded):
 
 def test_a_search_that_a_removal_overtakes_is_made_again(crowded):
     context = crowded._backend.context
-    for stage in (Stage.PARSE, Stage.EXTRACT, Stage.EMBED, Stage.MERGE):
+    for stage in (Stage.PARSE, Stage.EMBED, Stage.EXTRACT, Stage.EMBED, Stage.MERGE):
         assert run_next(context, stage)
     job = claim(context, Stage.REFD)
     commit = HANDLERS[Stage.REFD](context, job)
@@ -66,7 +66,7 @@ def test_a_removal_does_not_retire_a_card_that_an_unfinished_upload_has(kb, writ
     context = kb._backend.context
     kb.import_cards(write("old.jsonl", deck(CARD)))
     kb.import_cards(write("new.jsonl", deck(CARD)), wait=False)
-    for stage in (Stage.PARSE, Stage.EXTRACT, Stage.EMBED):
+    for stage in (Stage.PARSE, Stage.EMBED, Stage.EXTRACT, Stage.EMBED):
         assert run_next(context, stage)
     kb.remove("old.jsonl", wait=False)
     with context.database.read() as transaction:

@@ -32,7 +32,12 @@ class Chain:
         self.links = [self.anchor]
         fits = self.anchor.meets or clues.needs.wants is not Wants.AMOUNT
         covers = clues.weight(self.anchor.near) > (0.95 if clues.needs.hops else 0.7)
-        self.is_sure = self.anchor.relevance >= SURE and fits and covers
+        # The reranker thinks less of rows than of prose, so one that has every word and no rival will do.
+        stands_out = self.anchor.says.issuperset(clues.needs.concepts) and all(
+            other.score < self.anchor.score - 6 for other in clues.all[1:2]
+        )
+        is_row = self.anchor.evidence.sentence.kind == "row"
+        self.is_sure = (self.anchor.relevance >= SURE or (is_row and stands_out)) and fits and covers
         self._wants_all = clues.needs.gathers or clues.needs.wants is Wants.STEPS
         self._add(self._replies(self.anchor))
         if clues.needs.gathers:

@@ -180,7 +180,9 @@ def _leading_name(text: str) -> tuple[str, str]:
         return code[0], text[code.end() :]
     words = tagged(text[:200], "zh" if chinese else "en")
     for word, following in zip(words, [*words[1:], None], strict=False):
-        joins = word.text == "of" and following and following.text[0].isupper() and text[:1].isupper()
+        joins = (
+            word.text in ("of", "over") and following and following.text[0].isupper() and text[:1].isupper()
+        )
         # A verb can modify a noun, as in "feed pump" and 控制阀.
         modifies = word.tag in (ADJECTIVE, VERB) and (chinese or not end or word.tag == ADJECTIVE)
         labels = bool(end) and re.fullmatch("[A-Z]", word.text)
@@ -188,7 +190,7 @@ def _leading_name(text: str) -> tuple[str, str]:
             end = word.end if word.tag != PARTICIPLE or not end or word.text.endswith("ing") else end
         elif not (
             joins
-            or (chinese and word.text in ("-", "给", "可"))
+            or (chinese and re.fullmatch("[-给]|可[^以能是]+", word.text))
             or (modifies and not is_function_word(word.text))
         ):
             break

@@ -101,7 +101,7 @@ class Machine:
             self._question = self._understood_as = plan.question
             said = f"Took the question as “{plan.question}”. "
         if not self._queue([self._question, *plan.searches]):
-            return self._stop("the planner had no search that was not tried")
+            return self._stop(f"{self._lacking}, and the planner had no search that was not tried")
         return "retriever", f"{said}Planned {'; '.join(f'“{query}”' for query in self._queries)}."
 
     def _retrieve(self) -> Outcome:

@@ -10,7 +10,7 @@ from knowtree.answering.channels import Tokens
 from knowtree.answering.paths import other_names, paths
 from knowtree.knowledge import entities
 from knowtree.knowledge.entities import Naming
-from knowtree.knowledge.keywords import MAX_NAME_TOKENS, tokens, unqualified
+from knowtree.knowledge.keywords import CODE, MAX_NAME_TOKENS, tokens, unqualified
 from knowtree.library.sources import checked_name
 from knowtree.models.builtin.passages import hashes_of
 from knowtree.shared.answers import Fact
@@ -118,7 +118,13 @@ def _namings(transaction: Transaction, view: View, stated: dict[Placed, int]) ->
             if found := stored.get(int(view.ids[row])):
                 where = Appearance(found.document, found.name, found.version, found.passage.page)
                 vector, passage = view.passages.vectors(np.array([row]))[0], found.passage
-                names = {tokens(name): name for name in (*passage.names, *ends.get(row, ()))}
+                whole = ends.get(row, [])  # "control valve" is only a part of "CV-200 control valve"
+                own = (
+                    name
+                    for name in passage.names
+                    if CODE.search(name) or not any(name in end for end in whole)
+                )
+                names = {tokens(name): name for name in (*own, *whole)}
                 if found.title in passage.subjects:
                     names.pop(tokens(unqualified(found.title)), None)
                     yield Naming(found.title, where, vector, is_title=True)

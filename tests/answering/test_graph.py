@@ -30,6 +30,7 @@ def arcs(kb):
         ("The impeller is part of the feed pump.", "feed pump has_part impeller"),
         ("The P7 positioner is located in cabinet B.", "P7 positioner located_in cabinet B"),
         ("The pressure is regulated by the FR-12 regulator.", "FR-12 regulator regulates pressure"),
+        ("K3 is located in the north pump house.", "K3 located_in north pump house"),
         ("The wiring is described in Appendix C.", "wiring references Appendix C"),
         (
             "When the valve closes, feed pump M1 stops.",

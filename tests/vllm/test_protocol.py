@@ -7,7 +7,9 @@ import json
 import os
 import sys
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -17,6 +19,9 @@ from safetensors.torch import save_file
 
 from infra.daemon import Daemon
 from infra.services import HOST, answers, free_ports
+from knowtree import KnowledgeBase
+from knowtree.answering.chat import ChatReasoner
+from knowtree.answering.roles import Finding
 from knowtree.models.chat import ChatClient
 from knowtree.prompts.request import STRING, Request, object_of
 from knowtree.shared.settings import Settings
@@ -134,3 +139,20 @@ def test_the_fleet_waits_for_an_adapter_that_is_not_loaded(
         fleet.kb(fleet.tenant("acme")).add(write("a.md", "The loaf is baked at 230 degrees."), wait=False)
         rig.eventually(lambda: len(fleet.logged(result="postponed", attempt=1)) > 1)
         assert "not-yet" in fleet.logged(result="postponed")[0]["error"]
+
+
+def test_a_question_to_a_real_model_ends_with_an_honest_status(counted, quick_embedder, write):
+    """The model is too small to be right. It shows that vLLM takes and enforces each stage's schema."""
+    text = "The red valve is fed by pump P2. Pump P2 stands in the cellar."
+    with KnowledgeBase(answer_model="base") as kb:
+        kb.add(write("a.md", text), cards=False)
+        answer = kb.ask("Where is the pump that feeds the red valve?")
+        assert answer.steps[0].stage == "planner" and answer.steps[0].tokens > 0
+        assert all(citation.quote in text for citation in answer.citations)
+        assert "answered 4" not in (answer.reason or "")
+    reasoner = ChatReasoner(lambda request, *_: request)
+    one = SimpleNamespace(citation=SimpleNamespace(name="a", version=1), heading="", text=text)
+    with closing(ChatClient(Settings.load())) as client:
+        for request in (reasoner.verify("Where?", [one]), reasoner.synthesize("Where?", Finding([one]))):
+            first = next(iter(request.schema["properties"]))
+            assert f'"{first}"' in client.complete("base", replace(request, max_tokens=20), 0).text

@@ -24,7 +24,11 @@ def absent_from(clues: Clues, chain: Chain, embedder: Embedder) -> str:
         return "" if best > 0.5 else needs.question
     if needs.dimensions and best < CERTAIN and not is_met:
         # A table may give the figure bare, under a column that names what it measures.
-        return "" if _has_any(links, needs.measured) else needs.question
+        return (
+            ""
+            if _has_any(links, needs.measured)
+            else " ".join([*needs.names, *(needs.asked or needs.concepts)])
+        )
     is_nobody = needs.wants is Wants.PERSON and not (is_met or has_han(needs.question))
     if best >= (CERTAIN if is_nobody else SURE):
         return ""

@@ -50,6 +50,8 @@ class Chain:
         for clue in list(self.links):
             self._add(self._replies(clue))
             self._add(self._context(clue))
+        if len(self.core) > 1 and self._is_closed():
+            return
         if not self.is_sure and questions.nests(self._question):
             self._follow()
         for clue in self._rivals():
@@ -62,6 +64,16 @@ class Chain:
 
     def _add(self, clues: Iterable[Clue]) -> None:
         self.links = list(dict.fromkeys([*self.links, *clues]))[:MAX_CITATIONS]
+
+    def _is_closed(self) -> bool:
+        """Each sentence is linked to another, and between them they have nearly every word that is asked."""
+        clues, core = self._clues, self.core
+        is_linked = all(any(clues.link(a, b) >= LINKED for b in core if b is not a) for a in core)
+        is_met = clues.needs.wants not in (Wants.PLACE, Wants.AMOUNT) or any(clue.meets for clue in core[1:])
+        said = frozenset().union(*(clue.says for clue in core))
+        return (
+            is_linked and is_met and clues.weight(said) > 0.7 and len(said) >= len(clues.needs.concepts) - 2
+        )
 
     def _visit_likely_passages(self) -> None:
         """Search has weighed whole passages, and how they lead to each other."""

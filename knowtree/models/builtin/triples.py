@@ -185,6 +185,7 @@ def _leading_name(text: str) -> tuple[str, str]:
         )
         # A verb can modify a noun, as in "feed pump" and 控制阀.
         modifies = word.tag in (ADJECTIVE, VERB) and (chinese or not end or word.tag == ADJECTIVE)
+        modifies |= word.tag == OTHER and not (end or chinese) and word.text.isalpha()  # as "north" is tagged
         labels = bool(end) and re.fullmatch("[A-Z]", word.text)
         if labels or (word.tag != ADJECTIVE and _is_nominal(word)):
             end = word.end if word.tag != PARTICIPLE or not end or word.text.endswith("ing") else end

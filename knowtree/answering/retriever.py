@@ -7,7 +7,7 @@ from itertools import islice
 
 from knowtree.answering.search import Found, Searcher
 from knowtree.documents import passages
-from knowtree.documents.sentences import cells
+from knowtree.documents.sentences import named_cells
 from knowtree.shared.answers import Citation, Evidence, Fact
 from knowtree.shared.markup import plain
 from knowtree.shared.text import WORD, count_words
@@ -92,7 +92,7 @@ class Retriever:
 def _reading(sentence: Sentence) -> str:
     if sentence.kind != "row":
         return sentence.text if sentence.kind == "code" else plain(sentence.text)
-    named = zip((*sentence.columns, *[""] * 1000), cells(sentence.text), strict=False)
+    named = named_cells(sentence)
     return "; ".join(f"{column}: {cell}" if column else cell for column, cell in named if cell)
 
 

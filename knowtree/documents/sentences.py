@@ -79,6 +79,12 @@ def cells(row: str) -> list[str]:
     ]
 
 
+def named_cells(row: Sentence) -> list[tuple[str, str]]:
+    """Each cell with its column's name. A part of a row that was too long for one sentence has no names."""
+    found = cells(row.text)
+    return list(zip(row.columns if len(row.columns) == len(found) else [""] * len(found), found, strict=True))
+
+
 def _title_block(blocks: list[_Block], *, declared: bool) -> _Block | None:
     """The first of the highest headings, if it is alone at level one or opens a file with no other title."""
     headings = [block for block in blocks if block.heading_level]

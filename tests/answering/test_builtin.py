@@ -49,6 +49,21 @@ def test_a_sentence_that_surely_answers_gives_its_words(manual):
     assert kb.ask("What is the remedy for a diaphragm leak?").answer == "Replace the diaphragm"
 
 
+def test_a_wide_row_gives_its_cell_and_one_that_was_cut_gives_no_wrong_one(manual, write):
+    def row(name, filler):
+        return ",".join([name, *(f"{filler} {n}" for n in range(40)), f"{name} Springs"])
+
+    header = ",".join(["Region", *(f"Note {n}" for n in range(40)), "Capital"])
+    kb = manual("lift")
+    kb.add(
+        write("a.csv", "\n".join([header, row("Arvenia", "none"), row("Borland", "long text " * 5)])),
+        cards=False,
+    )
+    assert kb.ask("What is the capital of Arvenia?").answer == "Arvenia Springs"
+    answer = kb.ask("What is the capital of Borland?")
+    assert answer.answer is None and any("Borland Springs" in one.quote for one in answer.citations)
+
+
 def test_cards_beside_the_passages_change_no_result(manual):
     kb = manual("cv-200", cards=True)
     for case in (case for name, case in CASES if name == "cv-200"):

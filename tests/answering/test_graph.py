@@ -37,6 +37,10 @@ def arcs(kb):
             "feed pump M1 conditioned_on valve if the valve closes",
         ),
         ("If the tank is full then the lamp lights.", "lamp conditioned_on tank if the tank is full"),
+        (
+            "If the oil levels are low, the lamp lights.",
+            "lamp conditioned_on oil levels if the oil levels are low",
+        ),
         ("It uses Power over Ethernet (PoE) by default.", "Power over Ethernet alias PoE"),
         ("The rated voltage of the motor is 400 V.", "motor rated voltage 400 V"),
         ("控制阀由阀体和执行器组成。", "控制阀 has_part 阀体; 控制阀 has_part 执行器"),

@@ -15,6 +15,7 @@ from knowtree.shared.answers import Evidence
 from knowtree.shared.text import count_words, shorten
 
 RERANKED = 28  # sentences; the others are too far from the question
+WIDE = 12  # columns
 UNRANKED = -9.0
 
 _LEANS_ON = re.compile(r"(?:The|This|These|It|They|He|She)\b|[该其它此]")  # then it is about the last subject
@@ -117,8 +118,13 @@ class Clues:
 
     def _shown(self, clue: Clue) -> str:
         one = clue.evidence
+        text = one.text
+        if len(one.sentence.columns) > WIDE:  # the reranker would read only its first cells
+            first, *others = text.split("; ")
+            asked = (cell for cell in others if any(holds(spellings(cell), concept) for concept in clue.says))
+            text = "; ".join([first, *sorted(asked, key=len)])
         led = [other.evidence.text for other in self.led_by(clue)[:4]]
-        return f"{self._contexts[one] or one.title}: {one.text} {shorten('; '.join(led), 200)}".strip()
+        return f"{self._contexts[one] or one.title}: {text} {shorten('; '.join(led), 200)}".strip()
 
 
 def _context(one: Evidence, places: dict[tuple[str, int], Evidence]) -> str:

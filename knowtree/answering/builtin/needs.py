@@ -18,9 +18,9 @@ _FRAME = frozenset(
     怎么办 怎么样 会怎样 发生 情况 意思 共同 区别 分别 类型 种类 型号 部位 东西 请问 叫做 名字 名称
     三种 两种 几次 多远 多重 多大""".split()
 )
-_VERBS = """feed,fed make,made drive,driven,drove hold,held keep,kept build,built write,written,wrote send,sent
-    run,ran rise,risen,rose fall,fell,fallen stand,stood sell,sold pay,paid find,found give,given,gave
-    light,lit wear,worn break,broken,broke lose,lost win,won begin,began,begun lead,led draw,drawn,drew"""
+_VERBS = """feed,fed make,made drive,driven,drove hold,held keep,kept build,built write,written,wrote
+    send,sent run,ran rise,risen,rose fall,fell,fallen stand,stood sell,sold pay,paid find,found
+    give,given,gave light,lit wear,worn break,broken,broke lose,lost win,won begin,began,begun lead,led"""
 _IRREGULAR = {form: verb.split(",") for verb in _VERBS.split() for form in verb.split(",")}
 _NOUN = r"(?:[a-z-]+ ){0,2}?([a-z]+)"
 _ASKED = [

@@ -4,7 +4,7 @@ import re
 
 from knowtree.answering.builtin.needs import Needs
 from knowtree.answering.questions import Wants
-from knowtree.documents.sentences import cells
+from knowtree.documents.sentences import named_cells
 from knowtree.knowledge.keywords import keywords
 from knowtree.knowledge.quantities import quantities
 from knowtree.models.builtin.figures import figures
@@ -24,10 +24,7 @@ _NUMBER = r"(?:\d[\d.,]*|[一二两三四五六七八九十百千]+)[多余]?万
 def cell_in(needs: Needs, row: Sentence) -> str | None:
     """The question names one column, and by its other cells this row."""
     asked = set(keywords(needs.question))
-    named = [
-        (set(keywords(column)), set(keywords(cell)), cell)
-        for column, cell in zip(row.columns, cells(row.text), strict=False)
-    ]
+    named = [(set(keywords(column)), set(keywords(cell)), cell) for column, cell in named_cells(row)]
     found = [
         cell
         for column, own, cell in named

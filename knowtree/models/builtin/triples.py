@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import pairwise
 
-from knowtree.documents.sentences import cells
+from knowtree.documents.sentences import named_cells
 from knowtree.knowledge.guards import has_negation
 from knowtree.knowledge.keywords import MAX_NAME_TOKENS, is_function_word, tokens
 from knowtree.models.builtin.words import ADJECTIVE, NAME, NOUN, NUMBER, OTHER, PARTICIPLE, VERB, Word, tagged
@@ -97,8 +97,7 @@ def triples_of(chunk: Chunk) -> list[Triple]:
 
 def _of_sentence(sentence: Sentence, cite: int) -> Iterator[Triple]:
     if sentence.kind == "row":
-        name, *others = cells(sentence.text)
-        named = zip(sentence.columns[1:], others, strict=False)
+        (_, name), *named = named_cells(sentence)
         values = [(column, cell) for column, cell in named if column and re.fullmatch(_MEASURE, cell)]
         if re.search(r"[^\W\d]", name) and len(tokens(name)) <= MAX_NAME_TOKENS:
             yield from (Triple(name, *value, cite, is_value=True) for value in values[:VALUES_PER_ROW])
@@ -164,10 +163,11 @@ def _doer(clause: str) -> str:
         start = labelled.end() if labelled else 1
         verb = next((w for w in words if w.start >= start and _ends_a_name(w)), None)
         return _whole_name(clause[: verb.start]) if verb and (labelled or words[0].tag != VERB) else ""
-    verb_at = (
-        b.start for a, b in pairwise(tagged(clause, "en")) if _FINITE.fullmatch(b.text) and a.tag != OTHER
-    )
-    return next(filter(None, (_whole_name(clause[:start]) for start in islice(verb_at, 1))), "")
+    for before, word in pairwise(tagged(clause, "en")):
+        is_plural = re.match(r" (?:are|were|have)\b", clause[word.end :])
+        if _FINITE.fullmatch(word.text) and before.tag != OTHER and not is_plural:
+            return _whole_name(clause[: word.start])
+    return ""
 
 
 def _leading_name(text: str) -> tuple[str, str]:

@@ -112,9 +112,11 @@ def _acts_as_verb(tokens: list[str], penn: list[str], n: int) -> bool:
         return True
     if tokens[n + 1 : n + 2] in (["a"], ["an"], ["the"], ["its"], ["their"]):  # it takes an object
         return before in ("TO", "", "NN") or penn[n] == "NNS"
+    if (before, penn[n]) != ("NN", "NNS"):
+        return False
     clause = _clause(tokens, n)
     verbless = not any(tag[:2] in ("VB", "MD") for tag in penn[clause])
-    return (before, penn[n]) == ("NN", "NNS") and "the" in tokens[clause][:2] and verbless
+    return "the" in tokens[clause][:2] and verbless
 
 
 def _clause(tokens: list[str], position: int) -> slice:

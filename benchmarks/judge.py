@@ -5,9 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from knowtree.models.builtin.entailment import Entailment
-from knowtree.models.builtin.judge import BuiltinJudge
-from knowtree.models.embedder import Embedder
+from knowtree.models.lineup import Models
 from knowtree.shared.settings import Settings
 from knowtree.shared.types import Candidate, Node, Relation
 
@@ -16,9 +14,8 @@ PAIRS = Path(__file__).with_name("pairs.txt")
 
 def judged(path: Path = PAIRS) -> Iterator[tuple[str, Relation, str]]:
     """Each pair's label, its verdict and its line."""
-    settings = Settings()
-    embedder = Embedder(settings.embedder)
-    judge = BuiltinJudge(embedder, Entailment(settings.entailment_model).mutual)
+    models = Models(Settings())
+    embedder, judge = models.embedder, models.builtin_judge
     for line in path.read_text("utf-8").splitlines():
         if not line.startswith("#"):
             label, *sides = line.split(" | ")

@@ -20,7 +20,11 @@ def reply_to(prompt: str, schema_fields: set[str], reword: bool = False) -> tupl
     for kind, mark in (("plan", '"searches"'), ("verify", '"enough"'), ("answer", '"cites"')):
         if mark in prompt.partition("Reply with JSON only:")[2].partition("\n")[0]:
             return kind, json.dumps(_answering(kind, prompt), ensure_ascii=False)
+    if schema_fields & {"covering", "supported", "fitting", "translated"}:
+        return "review", json.dumps(_review(prompt, schema_fields), ensure_ascii=False)
     a, b = re.findall(r"^[AB]: (.*)$", prompt, re.MULTILINE)[-2:]
+    if "linked" in schema_fields:
+        return "review", json.dumps({"why": "", "linked": relation(a, b) != "none"})
     return "pair", json.dumps({"relation": relation(a, b)})
 
 
@@ -87,6 +91,22 @@ def _answering(kind: str, prompt: str) -> dict[str, object]:
     if kind == "verify":
         return {"useful": best, "conflicts": [], "enough": bool(best), "missing": "" if best else question}
     return {"answer": sentences[str(best[0])] if best else "", "cites": best}
+
+
+def _review(prompt: str, fields: set[str]) -> dict[str, object]:
+    """A card passes if its answer's terms are in what it is held against. Translating changes nothing."""
+    against, _, listed = prompt.rpartition("\nCards:\n")
+    cards = re.findall(r"^(\d+)\. (?:\[(.*?)\] )?(.*?) → (.*)$", listed, re.MULTILINE)
+    if "translated" in fields:
+        return {"translated": [{"topic": topic, "q": q, "a": a} for _, topic, q, a in cards]}
+    reference = terms(against.rpartition(" → ")[2])
+    passing = {
+        "covering": lambda question, answer: reference <= terms(f"{question} {answer}"),
+        "supported": lambda question, answer: terms(answer) <= terms(against),
+        "standalone": lambda question, answer: "this" not in question.split(),
+        "fitting": lambda question, answer: crc32(question.encode()) % 5 > 0,
+    }
+    return {field: [int(n) for n, _, q, a in cards if passing[field](q, a)] for field in fields}
 
 
 def _batch(prompt: str, labels: set[str]) -> dict[str, list[int]]:

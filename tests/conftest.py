@@ -31,6 +31,7 @@ def own_home(monkeypatch, tmp_path):
     for name in [name for name in os.environ if name.startswith(("KNOWTREE_", "AWS_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("KNOWTREE_HOME", str(tmp_path / ".home"))
+    monkeypatch.setenv("KNOWTREE_BUILTIN_CARDS", "blanks")  # a test of the trained models asks for them
 
 
 @contextmanager

@@ -11,7 +11,19 @@ from fastapi import FastAPI
 from knowtree.api import problems
 from knowtree.api.access import is_loopback
 from knowtree.api.observer import Observer
-from knowtree.api.routes import asking, backups, bases, documents, edits, graph, history, probes, tenant, tree
+from knowtree.api.routes import (
+    asking,
+    backups,
+    bases,
+    documents,
+    edits,
+    graph,
+    history,
+    probes,
+    tenant,
+    traces,
+    tree,
+)
 from knowtree.library.service import Service
 from knowtree.shared.errors import KnowtreeError
 from knowtree.shared.settings import Settings
@@ -34,7 +46,7 @@ def create(service: Service) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.service = service
-    for routes in (bases, documents, history, edits, backups, tree, asking, graph, tenant):
+    for routes in (bases, documents, history, edits, backups, tree, asking, graph, traces, tenant):
         app.include_router(routes.router, prefix="/v1", responses=problems.DOCUMENTED)
     app.include_router(probes.router)
     problems.install(app)

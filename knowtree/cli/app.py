@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from knowtree.cli import asking, editing, evaluating, graph, history, servers, tenants
+from knowtree.cli import asking, editing, evaluating, explaining, graph, history, servers, tenants, training
 from knowtree.cli.options import Json, Kb, NoWait
 from knowtree.cli.running import opened, tell, work
 from knowtree.shared.errors import KnowtreeError, UsageError
@@ -23,6 +23,8 @@ app = typer.Typer(
 app.add_typer(asking.app)
 app.add_typer(graph.app, name="graph")
 app.add_typer(evaluating.app, name="eval")
+app.add_typer(explaining.app, name="explain")
+app.add_typer(training.app, name="train")
 app.add_typer(history.app)
 app.add_typer(editing.app)
 app.add_typer(servers.app)

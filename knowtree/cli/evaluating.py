@@ -7,15 +7,24 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
+from knowtree.cli import reviewing
 from knowtree.cli.options import Json, Kb
 from knowtree.cli.running import opened
 
 if TYPE_CHECKING:
     from knowtree.evaluation.answering import Run
+    from knowtree.evaluation.results import Section
 
 T = TypeVar("T")
 
 app = typer.Typer(help="Measure quality against your own labels.", no_args_is_help=True)
+
+Reference = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help='A .jsonl file of {"document", "question", "answer"}, for recall.'),
+]
+Documents = Annotated[list[str] | None, typer.Argument(metavar="[DOC]...", help="[default: all]")]
+ReportFile = Annotated[Path | None, typer.Option("--report", metavar="FILE", help="Write HTML, with plots.")]
 
 _COLUMNS = (
     "recall",
@@ -68,6 +77,111 @@ def answers(
     ):  # a worse run is no new baseline
         run.save(save)
     raise typer.Exit(1 if worse else 0)
+
+
+@app.command()
+def cards(
+    documents: Documents = None,
+    reference: Reference = None,
+    reviewer: reviewing.Model = None,
+    reviewer_url: reviewing.Url = None,
+    sample: Annotated[
+        int, typer.Option(min=0, help="Edges, and unlinked pairs, to review per document.")
+    ] = 50,
+    report: ReportFile = None,
+    kb: Kb = "default",
+    json: Json = False,
+) -> None:
+    """Score cards, topics and edges."""
+    from knowtree.evaluation import cards, material, references
+    from knowtree.models.embedder import Embedder
+
+    with opened(kb) as base, reviewing.reviewer(reviewer, reviewer_url) as review:
+        found = material.gather(base, documents or ())
+        wanted = references.read(reference, found[0].shown.tree.documents) if reference else {}
+        section = cards.evaluate(
+            found, wanted, cards.Grader(review, Embedder(base.settings.embedder)), sample
+        )
+    _tell(kb, [section], report, json)
+
+
+@app.command()
+def merging(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help='.jsonl files of {"question", "id"}.')
+    ],
+    report: ReportFile = None,
+    kb: Kb = "default",
+    json: Json = False,
+) -> None:
+    """Score merging: cards whose questions have one id should be one."""
+    from knowtree.evaluation import merging
+
+    groups = merging.groups_in(files)
+    with opened(kb) as base:
+        _tell(kb, [merging.evaluate(base.tree(), groups)], report, json)
+
+
+@app.command()
+def ablations(
+    documents: Documents = None,
+    reference: Reference = None,
+    reviewer: reviewing.Model = None,
+    reviewer_url: reviewing.Url = None,
+    report: ReportFile = None,
+    kb: Kb = "default",
+    json: Json = False,
+) -> None:
+    """Vary the candidates, the contents list and the batching of verdicts. Nothing is stored."""
+    from contextlib import closing
+
+    from knowtree.evaluation import ablations, material, references
+    from knowtree.evaluation.cards import Grader
+    from knowtree.evaluation.replay import Replay
+
+    with (
+        opened(kb) as base,
+        reviewing.reviewer(reviewer, reviewer_url) as review,
+        closing(Replay(base.settings)) as replay,
+    ):
+        found = material.gather(base, documents or ())
+        wanted = references.read(reference, found[0].shown.tree.documents) if reference else {}
+        sections = ablations.evaluate(found, wanted, Grader(review, replay.models.embedder), replay)
+    _tell(kb, sections, report, json)
+
+
+def _tell(kb: str, sections: Sequence["Section"], report: Path | None, json: bool) -> None:
+    """The figures are printed first, so that a report that cannot be written does not lose them."""
+    from knowtree.cli import show
+    from knowtree.library.files import replacing
+
+    if json:
+        show.as_json({"sections": sections})
+    else:
+        for section in sections:
+            _section(section)
+    if report:
+        from knowtree.evaluation.report import render
+
+        with replacing(report) as file:
+            file.write(render(f"Evaluation of {kb}", sections).encode())
+        print(f"The report is {report.absolute()}", file=sys.stderr)
+
+
+def _section(section: "Section") -> None:
+    from rich.console import Console
+    from rich.table import Table
+
+    print(f"{section.title}. {section.note}")
+    if len(section.variants) == 1:
+        table = Table(box=None, show_header=False)
+        for name, found in next(iter(section.variants.values())).items():
+            table.add_row(name, str(found))
+    else:
+        table = Table("", *section.measures, box=None)
+        for name, figures in section.variants.items():
+            table.add_row(name, *(str(figures.get(measure, "")) for measure in section.measures))
+    Console(markup=False, emoji=False, highlight=False, width=200).print(table if section.variants else "")
 
 
 def _tracked(items: Sequence[T]) -> Iterable[T]:

@@ -45,6 +45,9 @@ class Archive:
         self._spend(sum(entry.file_size for entry in self._zip.infolist()))
         self._allowance = limits.MAX_UNPACKED_BYTES
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
     def __contains__(self, part: str) -> bool:
         return part.lower() in self._names
 

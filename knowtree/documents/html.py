@@ -34,7 +34,7 @@ _SELF_CLOSED = re.compile(r"<(a|div|p|script|span|style|td|th|title)(\s[^<>]*)?/
 
 
 def parse(data: bytes) -> Parsed:
-    page = _tree(decode(data))
+    page = tree(decode(data))
     title = unwrap(page.findtext(".//title") or "")
     _tidy(page, _FURNITURE)
     return Parsed(_markdown(_main_text(page)), clean(title))
@@ -42,14 +42,14 @@ def parse(data: bytes) -> Parsed:
 
 def chapter(text: str) -> str:
     """Of a book, which has no site around it."""
-    page = _tree(text)
+    page = tree(text)
     _tidy(page, _BOOK_FURNITURE)
     for table in _select(page, "//table[count(.//tr[.//a[@href]]) > 0.7 * count(.//tr)]"):  # the contents
         _drop(table)
     return _markdown(page)
 
 
-def _tree(text: str) -> html.HtmlElement:
+def tree(text: str) -> html.HtmlElement:
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     try:
         page = html.document_fromstring(_SELF_CLOSED.sub(r"<\1\2></\1>", text).encode(), parser)

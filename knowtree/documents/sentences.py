@@ -13,7 +13,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from knowtree.documents import residue
 from knowtree.documents.parsed import Parsed
 from knowtree.shared.errors import BadDocument
-from knowtree.shared.languages import detect
+from knowtree.shared.languages import FUNCTION_WORDS, detect
 from knowtree.shared.markup import plain
 from knowtree.shared.text import SENTENCE_END, VERBATIM, mask, shorten, unwrap
 from knowtree.shared.types import Outline, Sentence, SentenceKind
@@ -30,6 +30,8 @@ _BLOCKS = (
 )
 _UNSPLITTABLE = re.compile(rf"{VERBATIM.pattern}|\]\([^()\s]*\)|!\[[^\[\]]*", re.DOTALL)
 _STARS_AFTER_STOP = re.compile(r"([.!?。！？])(\*{1,3}[\])]?)(?=\s|$)")
+_WIDE_STOP = re.compile(r"(?<=\D)。(?=\d)")  # which the splitter takes for a decimal point
+_INITIAL = re.compile(r"\b[A-Z][a-z]+ [A-Z]\. (?=([A-Z][a-z]+))")  # William E. Simon
 _COMMENT = re.compile(r"^ {0,3}<!--(?:(?!<!--).)*?-->", re.DOTALL | re.MULTILINE)
 # Lines that instruct a typesetter (:label:`x`, ::: note, <div>), or show a picture.
 _DIRECTIVE = re.compile(r"\s*(:\w+:(`[^`]*`)?|:::.*|\[!\w+\]|</?\w[^<>]*>|!\[.*\]\(.*\)|\{[%{].*[%}]\})\s*")
@@ -140,10 +142,10 @@ def _sentences(
 ) -> Iterator[Sentence]:
     """`offset` is that of the block's first line. A file with pages has each paragraph on one line."""
     in_residue = any(map(residue.HEADING.fullmatch, headings)) or residue.CITING_FOOTNOTE.match(block.text)
-    spans = _spans(block.text, language) if block.kind in ("prose", "item") else [(0, len(block.text))]
+    parts = spans(block.text, language) if block.kind in ("prose", "item") else [(0, len(block.text))]
     offset = max(offset, parsed.markdown.find(block.text[:20], offset, offset + 40))  # past a list's marker
     opens = block.opens
-    for start, end in spans:
+    for start, end in parts:
         for piece in _PIECE.finditer(block.text, start, end):
             if text := piece[0].strip("\n") if block.kind == "code" else unwrap(piece[0]):
                 kind = "residue" if in_residue or residue.NOTICE.search(text) else block.kind
@@ -152,7 +154,7 @@ def _sentences(
                 opens = False
 
 
-def _spans(text: str, language: str) -> Iterator[tuple[int, int]]:
+def spans(text: str, language: str) -> Iterator[tuple[int, int]]:
     masked = mask(text, _UNSPLITTABLE).replace("\n", " ")
     # Stars that close an emphasis after the full stop would hide the stop from the splitter.
     masked = _STARS_AFTER_STOP.sub(lambda found: found[2] + found[1], masked)
@@ -161,7 +163,11 @@ def _spans(text: str, language: str) -> Iterator[tuple[int, int]]:
         start = ends[-1]
         window = masked[start : start + _WINDOW]
         found = sentencex.get_sentence_boundaries(language or "en", window)
-        inside = sorted({start + one["end_index"] for one in found if 0 < one["end_index"] < len(window)})
+        stops = {one["end_index"] for one in found} | {one.end() for one in _WIDE_STOP.finditer(window)}
+        stops -= {
+            one.end() for one in _INITIAL.finditer(window) if one[1].lower() not in FUNCTION_WORDS["en"]
+        }
+        inside = sorted(start + stop for stop in stops if 0 < stop < len(window))
         ends += inside if inside and len(window) == _WINDOW else [*inside, start + len(window)]
     return pairwise(ends)
 

@@ -61,7 +61,7 @@ def _checked(card: CardReply, topic: str, chunk: Chunk, title: str) -> Draft:
     beside = [n for index in cited for n in _indexes((index, index + 2), chunk) if n not in cited]
     choices = [cited, *([n] for n in beside), *(sorted([*cited, n]) for n in beside)]
     cites = next(
-        (c for c in choices if _supports([chunk.sentences[n] for n in c], question, answer, title)), None
+        (c for c in choices if supports([chunk.sentences[n] for n in c], question, answer, title)), None
     )
     if cites is None:
         raise _Rejected("unsupported quote")
@@ -87,7 +87,7 @@ def _indexes(numbers: Sequence[int], chunk: Chunk) -> list[int]:
     )
 
 
-def _supports(sentences: Sequence[Sentence], question: str, answer: str, title: str) -> bool:
+def supports(sentences: Sequence[Sentence], question: str, answer: str, title: str) -> bool:
     """Every number in the answer is in the quote or its headings, and the card is about the quote."""
     quote = " ".join(sentence.text for sentence in sentences)
     around = " ".join([title, *sentences[0].headings, *sentences[0].columns])

@@ -3,7 +3,7 @@
 import re
 
 from knowtree.knowledge.quantities import Quantity, quantities, unmatched, with_digits
-from knowtree.shared.text import MATH
+from knowtree.shared.text import MATH, has_han
 from knowtree.shared.types import Kind, Node, Relation
 
 _NEGATION = re.compile(
@@ -14,6 +14,13 @@ _NEGATION = re.compile(
     r"|勿|禁止|严禁|^否",
     re.IGNORECASE,
 )
+_PREFIXED = re.compile(
+    r"\b(?:un(?!der|i[tqvofn]|til|less|cle)[a-z]{4}|irr[ae]|il(?:leg|lib|log|lit)|im(?:mor|perf|pur|prop|bal|mat)"
+    r"|dis(?:obe|lik|agree|honest|satisf|advant|similar|continu)|(?!un)[a-z]{3,}less\b"
+    r"|in(?:equal|eff|comp[elr]|depend|valid|correct|activ|visib|stab|suffic|adeq|consist|direct|formal|finit|solub))",
+    re.IGNORECASE,
+)
+_DENIES = re.compile("不[是能会可得应要需在属包允用再被]|没|勿|禁|无法|无需|未能|从未|并[不非未]|^否")
 _YES_OR_NO = re.compile(
     r"\W*(?:(yes|true|是的?|对|可以|能|会|需要|有)|(no|false|否|不[是对能会行]?|不可以|不需要|没有))(?:[,.!;，。！；]|$)",
     re.I,
@@ -50,6 +57,10 @@ def has_negation(text: str) -> bool:
     return bool(_NEGATION.search(_EITHER_WAY.sub("", MATH.sub("", text))))
 
 
+def has_negative_prefix(text: str) -> bool:
+    return bool(_PREFIXED.search(text))
+
+
 def numbers(card: Node) -> tuple[Quantity, ...]:
     if card.is_cloze:
         return quantities(card.statement)
@@ -68,11 +79,21 @@ def overrule(a: Node, b: Node, relation: Relation) -> Relation:
     parts = [(a.statement, b.statement)] if cloze else [(a.question, b.question), (a.answer, b.answer)]
     if _differ(ours, theirs) or any(_disagree(*texts) for texts in parts):
         return Relation.CONFLICT if _same_subject(a, b) else Relation.RELATED
-    if negated(a) != negated(b):
+    translated = has_han(a.question) != has_han(b.question)
+    if negated(a) != negated(b) and not (translated and _negated_by_a_prefix(a, b)):
         opposite_questions = not a.is_cloze and has_negation(a.question) != has_negation(b.question)
         return Relation.RELATED if opposite_questions else Relation.CONFLICT
     # If one gives a figure that the other lacks, merging would hide it.
-    return Relation.RELATED if unmatched(ours, theirs) or unmatched(theirs, ours) else Relation.SAME
+    lacking = [*unmatched(ours, theirs), *unmatched(theirs, ours)]
+    if translated and not re.search(r"(?<![\d.])1(?!\d)", a.statement + b.statement):
+        lacking = [one for one in lacking if one.written != "1"]  # "first" is 首位, and "a day" 一天
+    return Relation.RELATED if lacking else Relation.SAME
+
+
+def _negated_by_a_prefix(a: Node, b: Node) -> bool:
+    """Chinese has "not" in a word where English has "un-": 不稳定, unstable."""
+    english, chinese = (card.statement for card in sorted((a, b), key=lambda card: has_han(card.question)))
+    return has_negative_prefix(english) and not has_negation(english) and not _DENIES.search(chinese)
 
 
 def _differ(these: tuple[Quantity, ...], those: tuple[Quantity, ...]) -> bool:

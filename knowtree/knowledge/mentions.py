@@ -1,7 +1,7 @@
 """A chunk's drafts become nodes, each with the place where it occurs."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -19,7 +19,7 @@ def mentions(chunk: Chunk, drafts: Sequence[Draft]) -> list[Mention]:
     for draft in drafts:
         questions[draft.topic].append(unwrap(draft.question))
         for index in draft.cites:
-            citing[index].append(Node(draft.question, draft.answer))
+            citing[index].append(draft.node)
     topics = {
         name: Node(name, "\n".join(asked[:QUESTIONS_PER_TOPIC]), Kind.TOPIC)
         for name, asked in questions.items()
@@ -27,12 +27,24 @@ def mentions(chunk: Chunk, drafts: Sequence[Draft]) -> list[Mention]:
 
     found = [Mention(topic) for topic in topics.values()]
     for draft in drafts:
-        card = Node(draft.question, draft.answer)
+        card = draft.node
         builds_on = tuple(other for index in draft.builds_on for other in citing[index][:2] if other != card)
         for run in _runs(chunk, draft.cites):
             quote = unwrap("\n".join(chunk.sentences[n].text for n in run))
             found.append(Mention(card, topics[draft.topic], quote, chunk.sentences[run[0]].page, builds_on))
     return found
+
+
+def vectors_of(
+    found: Sequence[Mention], known: Mapping[Node, Vectors], embed: Callable[[Sequence[str]], Vectors]
+) -> dict[Node, Vectors]:
+    """For those of a chunk's nodes that are not known yet."""
+    new = [node for node in dict.fromkeys(mention.node for mention in found) if node not in known]
+    vectors = dict(zip(new, embed([node.embedded_text for node in new]), strict=True))
+    for topic in (node for node in new if node.kind is Kind.TOPIC):
+        cards = dict.fromkeys(mention.node for mention in found if mention.topic == topic)
+        vectors[topic] = topic_vector(vectors[topic], [known[c] if c in known else vectors[c] for c in cards])
+    return vectors
 
 
 def topic_vector(name: Vectors, cards: Sequence[Vectors]) -> Vectors:

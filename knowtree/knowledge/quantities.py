@@ -60,8 +60,8 @@ _HAN_NUMBER = re.compile(
 )
 # One numeral alone is often part of a word (二氧化碳), and 一 before a classifier is an article.
 _MEASURED = re.compile(rf"{_HAN_UNITS}|[月日号级]|[个次片粒杯勺]?\W*$")
-_COUNTED = re.compile("[个种次条层倍人位名台件项份张片步类成分期代]")
-_NOT_NUMBERS = re.compile(r"十分(?!钟|之)|[统唯单同逐专每这那某任哪之万]一(?![百千万])|四周|一度|两者")
+_COUNTED = re.compile("[个种次条层倍人位名台件项份张片步类成分期代所座大家本部只艘世届支场门]")
+_NOT_NUMBERS = re.compile(r"十分(?!钟|之)|四分卫|[统唯单同逐专每这那某任哪之万]一(?![百千万])|四周|一度|两者")
 _PARTS = {"百分之": "%", "千分之": "e-1%", "万分之": "e-2%"}
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 _TIMES = {"once": "1 time", "twice": "2 times", "dozen": "12"}
@@ -73,6 +73,7 @@ _SMALL_WORDS = re.compile(
 _RATE = re.compile(
     r"(\b[A-Za-z]{1,12} )?per (second|minute|hour|day|week|month|year)\b|每个?(秒|分钟|小时|天|周|月|年)"
 )
+_DECADE = re.compile(r"(\d\d) ?世纪的? ?(\d0) ?年代")
 _ROMAN_NUMERALS = "I II III IV V VI VII VIII IX".split()
 _ROMAN = re.compile(r"\b(?:II|III|IV|VI|VII|VIII|IX)\b|(?<=War |ype |art |ase )[IV]\b")
 _MONTHS = "January February March April May June July August September October November December".split()
@@ -103,12 +104,14 @@ def with_digits(text: str) -> str:
     text = unicodedata.normalize("NFKC", re.sub(r"(?<=\d)(?=[⁰¹²³⁴-⁹⁻¼-¾])", " ", text)).replace("−", "-")
     text = _SMALL_WORDS.sub(lambda found: _TIMES.get((found[1] or found[2] or "").lower(), " "), text)
     text = _ROMAN.sub(lambda found: str(_ROMAN_NUMERALS.index(found[0]) + 1), text)
+    text = _DECADE.sub(lambda found: f"{int(found[1]) - 1}{found[2]}s ", text)
     text = re.sub("半(?=[个片天年小升勺杯])", "0.5", text)
     text = _HAN_NUMBER.sub(_han_number, _NOT_NUMBERS.sub(" ", text))
     # Scale words stay words, so that "2.5 million" remains one number.
     text = _RATE.sub(_rate, text)
     pieces = re.split(
-        r"((?<=\d )(?:thousand|[mb]illion|trillion)|(?<=[\d /])seconds?\b(?<![Tt]he second))", text
+        r"((?<=\d )(?:thousand|[mb]illion|trillion)|(?<=[\d /])seconds?\b(?<![Tt]he second)(?<!'s second))",
+        text,
     )
     text = "".join(
         piece if n % 2 else alpha2digit(piece, "en", threshold=0) for n, piece in enumerate(pieces)

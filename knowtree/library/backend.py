@@ -8,6 +8,7 @@ from knowtree.shared.answers import Answer, Fact, OnStep, Query, Results
 from knowtree.shared.changes import Conversation, Correction, Diff, Edit, Estimate, Version
 from knowtree.shared.graph import EntityGraph
 from knowtree.shared.reports import Accepted, DocumentStatus, DocumentUsage, OnProgress, Page, Summary, Usage
+from knowtree.shared.traces import DocumentTrace
 from knowtree.shared.tree import Tree
 
 MAX_PAGE = 1000
@@ -37,6 +38,10 @@ class Backend(Protocol):
     def versions(self, document: str) -> list[Version]: ...
 
     def diff(self, document: str, old: int | None, new: int | None) -> Diff: ...
+
+    def trace(self, document: str) -> DocumentTrace: ...
+
+    def source(self, document: str) -> bytes: ...
 
     def correct(self, correction: Correction) -> Edit: ...
 

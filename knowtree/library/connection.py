@@ -50,11 +50,11 @@ class Connection:
     def json(self, kind: type[T], method: str, path: str, body: Body = None, **params: Any) -> T:
         return self._parsed(kind, self.text(method, path, body, **params))
 
-    def download(self, path: str, file: IO[bytes]) -> None:
+    def download(self, path: str, file: IO[bytes], **params: Any) -> None:
         def attempt() -> None:
             file.seek(0)
             file.truncate()
-            with self._exchange("GET", path, None, {}) as response:
+            with self._exchange("GET", path, None, params) as response:
                 file.writelines(response.iter_bytes())
 
         self._patiently(attempt)

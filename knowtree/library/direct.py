@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import IO, Self
 
 from knowtree.knowledge import tree
-from knowtree.library import asking, backups, check, corrections, estimates, graph, history, intake
+from knowtree.library import asking, backups, check, corrections, estimates, graph, history, intake, traces
 from knowtree.library.sources import Upload
 from knowtree.shared.answers import Answer, Fact, OnStep, Query, Results, Step
 from knowtree.shared.changes import Conversation, Correction, Diff, Edit, Estimate, Version
@@ -25,6 +25,7 @@ from knowtree.shared.reports import (
     Usage,
 )
 from knowtree.shared.settings import Settings
+from knowtree.shared.traces import DocumentTrace
 from knowtree.shared.tree import EditKind, State, Tree
 from knowtree.store import backlog, bases, chunks, documents, edits, snapshot, status, tenants, usage
 from knowtree.store.bases import Base
@@ -105,6 +106,12 @@ class Direct:
 
     def diff(self, document: str, old: int | None, new: int | None) -> Diff:
         return history.diff(self.context, self.base, document, old, new)
+
+    def trace(self, document: str) -> DocumentTrace:
+        return traces.trace(self.context, self.base, document)
+
+    def source(self, document: str) -> bytes:
+        return traces.source(self.context, self.base, document)
 
     def correct(self, correction: Correction) -> Edit:
         if correction.kind in (EditKind.ALIAS, EditKind.STRIKE):

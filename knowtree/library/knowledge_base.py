@@ -25,6 +25,7 @@ from knowtree.shared.reports import (
     Usage,
 )
 from knowtree.shared.settings import Settings
+from knowtree.shared.traces import DocumentTrace
 from knowtree.shared.tree import EditKind, Tree
 
 AnyPath = str | PathLike[str]
@@ -120,6 +121,14 @@ class KnowledgeBase:
     def diff(self, document: str, old: int | None = None, new: int | None = None) -> Diff:
         """Cards added, changed and gone. By default, between the last two finished versions."""
         return self._backend.diff(document, _number(old), _number(new))
+
+    def trace(self, document: str) -> DocumentTrace:
+        """What each stage made of it: parsed text, chunks, extractions, replies, candidates and verdicts."""
+        return self._backend.trace(document)
+
+    def source(self, document: str) -> bytes:
+        """Its file as it was added, less any password."""
+        return self._backend.source(document)
 
     def reindex(self, *, wait: bool = True) -> Report:
         """Embed every card again with the embedder that is set now, and look for links again."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from knowtree.answering.budget import Budget
-from knowtree.models.roles import T
+from knowtree.models.roles import RETRY_TEMPERATURE, T
 from knowtree.prompts.replies import Shape
 from knowtree.prompts.request import Request
 from knowtree.shared.errors import ModelBusy, ModelError, ModelTimeout, ModelUnavailable, TooLong
@@ -14,7 +14,7 @@ from knowtree.shared.text import count_tokens
 from knowtree.store import calls, tenants
 from knowtree.store.bases import Base
 from knowtree.store.calls import Call
-from knowtree.workers.caller import RETRY_TEMPERATURE, accepted
+from knowtree.workers.caller import accepted
 from knowtree.workers.context import Context
 
 

@@ -4,6 +4,7 @@ import socket
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from io import BytesIO
 from typing import IO, Any, TypeVar
 from urllib.parse import quote
 
@@ -31,6 +32,7 @@ from knowtree.shared.reports import (
 )
 from knowtree.shared.settings import Settings
 from knowtree.shared.text import digest, shorten
+from knowtree.shared.traces import DocumentTrace
 from knowtree.shared.tree import Tree
 
 T = TypeVar("T")
@@ -80,6 +82,14 @@ class Remote:
 
     def diff(self, document: str, old: int | None, new: int | None) -> Diff:
         return self._get(Diff, "/diff", document=document, old=old, new=new)
+
+    def trace(self, document: str) -> DocumentTrace:
+        return self._get(DocumentTrace, "/trace", document=document)
+
+    def source(self, document: str) -> bytes:
+        file = BytesIO()
+        self._server.download(f"{self._opened()}/source", file, document=document)
+        return file.getvalue()
 
     def correct(self, correction: Correction) -> Edit:
         return self._server.json(Edit, "POST", f"{self._opened()}/edits", vars(correction))

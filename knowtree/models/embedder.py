@@ -1,6 +1,7 @@
 """Sentence embeddings."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from threading import Lock
@@ -9,12 +10,21 @@ from typing import Any
 import numpy as np
 
 from knowtree.models import hub
+from knowtree.shared.batches import batches
 from knowtree.shared.text import count_tokens
 from knowtree.shared.types import Vectors
 
 BATCH = 16
 REMEMBERED = 20_000
+MAX_TOKENS = 128
 MAX_CHARACTERS = 2000  # more than the model reads
+
+
+@dataclass(frozen=True)
+class Tokens:
+    offsets: list[tuple[int, int]]
+    states: Vectors
+    """A row for each token: its state in each of the layers that were asked for, side by side."""
 
 
 class Embedder:
@@ -40,6 +50,29 @@ class Embedder:
                 )
             vectors.update(zip(batch, found, strict=True))
         return np.array([vectors[text] for text in texts], dtype=np.float32)
+
+    def tokens(self, texts: Sequence[str], layers: Sequence[int]) -> list[Tokens]:
+        """What the model makes of each token of each text, for the trained heads that sit on it."""
+        import torch
+
+        found: dict[str, Tokens] = {}
+        for batch in batches(sorted(set(texts), key=lambda text: (count_tokens(text), text)), BATCH):
+            with self._lock, torch.inference_mode():
+                inputs = self._model.tokenizer(
+                    [text[:MAX_CHARACTERS] for text in batch],
+                    padding=True,
+                    truncation=True,
+                    max_length=MAX_TOKENS,
+                    return_offsets_mapping=True,
+                    return_tensors="pt",
+                ).to(self._model.device)
+                offsets = inputs.pop("offset_mapping").cpu().numpy()
+                hidden = self._model.transformers_model(**inputs, output_hidden_states=True).hidden_states
+                states = torch.cat([hidden[layer] for layer in layers], dim=-1).cpu().numpy()
+            for text, spans, rows in zip(batch, offsets, states, strict=True):
+                real = spans[:, 1] > spans[:, 0]
+                found[text] = Tokens([(start, end) for start, end in spans[real].tolist()], rows[real])
+        return [found[text] for text in texts]
 
     def cosine(self, a: str, b: str) -> float:
         first, second = self.remember([a, b])

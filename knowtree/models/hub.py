@@ -6,7 +6,14 @@ from typing import Any, Literal
 from knowtree.shared.errors import ModelUnavailable
 from knowtree.shared.text import shorten, unwrap
 
-Kind = Literal["SentenceTransformer", "CrossEncoder", "AutoTokenizer", "AutoModelForQuestionAnswering"]
+Kind = Literal[
+    "SentenceTransformer",
+    "CrossEncoder",
+    "AutoTokenizer",
+    "AutoModelForQuestionAnswering",
+    "AutoModelForSeq2SeqLM",
+    "AutoModelForCausalLM",
+]
 
 
 def load(kind: Kind, name: str, **options: Any) -> Any:
@@ -27,10 +34,18 @@ def load(kind: Kind, name: str, **options: Any) -> Any:
     failure = None
     for cached in (True, False):  # once the model is here, nothing touches the network
         try:
-            return make(name, local_files_only=cached, **options)
+            return _whole(make(name, local_files_only=cached, **options), kind)
         except Exception as error:  # the hub, the file system and torch each raise their own kinds
             failure = error
     raise ModelUnavailable(
         f"the model {name} cannot be loaded; its first use downloads it from huggingface.co"
         f" ({shorten(unwrap(str(failure)), 200)})"
     ) from failure
+
+
+def _whole(loaded: Any, kind: Kind) -> Any:
+    """Where only the weights are cached, transformers silently makes a tokenizer with no words."""
+    tokenizer = loaded if kind == "AutoTokenizer" else getattr(loaded, "tokenizer", None)
+    if tokenizer is not None and len(tokenizer) < len(getattr(tokenizer, "added_tokens_decoder", ())) + 10:
+        raise OSError("its tokenizer's files are missing")
+    return loaded

@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
+from knowtree.models.builtin import weights
 from knowtree.models.builtin.entailment import Entailment
 from knowtree.models.embedder import Embedder
 from knowtree.models.reader import Reader
@@ -12,12 +14,16 @@ from knowtree.models.reranker import Reranker
 from knowtree.models.roles import Ask, Extractor, Judge
 from knowtree.shared.reports import Stage
 from knowtree.shared.settings import BUILTIN, Role, Settings
+from knowtree.shared.text import digest
+from knowtree.shared.types import Chunk, Outline, Sentence
 
 if TYPE_CHECKING:
     from knowtree.models.chat import ChatClient
 
-BUILTIN_REVISION = "2"  # raise it when the built-in rules change, so that stored extractions are not reused
-_SAMPLE = "The valve is red."
+BUILTIN_REVISION = (
+    "3"  # raise it when built-in rules or weights change, so that stored extractions are not reused
+)
+_SAMPLE = "The relief valve of the boiler opens at 4 bar."
 
 
 class Models:
@@ -34,7 +40,7 @@ class Models:
 
     def identity(self, role: Role) -> str:
         """Changes whenever the role's replies might."""
-        revision = BUILTIN_REVISION if self.is_builtin(role) else self._settings.model_revision
+        revision = self._builtin_revision(role) if self.is_builtin(role) else self._settings.model_revision
         return "@".join(filter(None, (self._settings.model_for(role), revision)))
 
     def extractor_identity(self, relations: Sequence[str]) -> str:
@@ -43,18 +49,14 @@ class Models:
 
     def extractor(self, ask: Ask) -> Extractor:
         if self.is_builtin("extract"):
-            from knowtree.models.builtin.extractor import BuiltinExtractor
-
-            return BuiltinExtractor()
+            return self.builtin_extractor
         from knowtree.models.chat_extractor import ChatExtractor
 
         return ChatExtractor(ask)
 
     def judge(self, ask: Ask) -> Judge:
         if self.is_builtin("judge"):
-            from knowtree.models.builtin.judge import BuiltinJudge
-
-            return BuiltinJudge(self.embedder, self._entailment.mutual)
+            return self.builtin_judge
         from knowtree.models.chat_judge import ChatJudge
 
         return ChatJudge(ask, batched=self._settings.judging == "batched")
@@ -66,6 +68,8 @@ class Models:
             self.embedder.embed([_SAMPLE])
         if judges:
             self._entailment.mutual(_SAMPLE, _SAMPLE)
+        if Stage.EXTRACT in stages and self.is_builtin("extract"):
+            self.builtin_extractor.extract(Outline("Valves"), Chunk((Sentence(_SAMPLE),)))
 
     def client(self) -> "ChatClient":
         with self._lock:
@@ -74,6 +78,46 @@ class Models:
     def close(self) -> None:
         if client := vars(self).pop("_client", None):
             client.close()
+
+    def _builtin_revision(self, role: Role) -> str:
+        if role == "extract" and self._settings.builtin_cards == "blanks":
+            return f"{BUILTIN_REVISION}-blanks"
+        parts = map(self._weights, ("picker", "writer") if role == "extract" else ("judge",))
+        own = [
+            (folder / "record.json").read_text("utf-8")
+            for folder in parts
+            if folder.parent != weights.SHIPPED
+        ]
+        return f"{BUILTIN_REVISION}-{digest(own)[:8]}" if own else BUILTIN_REVISION
+
+    def _weights(self, part: str) -> Path:
+        return weights.folder(part, self._settings.builtin_weights)
+
+    @cached_property
+    def _encoder(self) -> Embedder:
+        return self.embedder if self.embedder.name == weights.ENCODER else Embedder(weights.ENCODER)
+
+    @cached_property
+    def builtin_extractor(self) -> Extractor:
+        from knowtree.models.builtin.choosing import Chooser
+        from knowtree.models.builtin.extractor import BuiltinExtractor
+        from knowtree.models.builtin.picker import Picker
+        from knowtree.models.builtin.questions import Asker
+        from knowtree.models.builtin.writer import Writer
+
+        if self._settings.builtin_cards == "blanks":
+            return BuiltinExtractor()
+        chooser = Chooser(Picker(self._encoder, self._weights("picker")), self.reader)
+        return BuiltinExtractor((chooser, Asker(Writer(self._weights("writer")), self.reader)))
+
+    @cached_property
+    def builtin_judge(self) -> Judge:
+        from knowtree.models.builtin.judge import BuiltinJudge
+        from knowtree.models.builtin.pairing import Pairing
+
+        return BuiltinJudge(
+            self.embedder, self._entailment.mutual, Pairing(self._encoder, self._weights("judge"))
+        )
 
     @cached_property
     def _client(self) -> "ChatClient":

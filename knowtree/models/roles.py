@@ -9,6 +9,8 @@ from knowtree.shared.types import Candidate, Chunk, Extraction, Outline, Relatio
 
 T = TypeVar("T")
 
+RETRY_TEMPERATURE = 0.4  # at zero, a second attempt would repeat the first one's mistake
+
 
 class Extractor(Protocol):
     def extract(self, outline: Outline, chunk: Chunk) -> Extraction: ...

@@ -45,7 +45,7 @@ class BatchReply(BaseModel):
 def pair_request(a: Node, b: Node) -> Request:
     instructions = f'{template(f"judge_{a.kind}s")}\n\nReply with JSON only: {{"relation":"…"}}'
     schema = object_of(relation={"type": "string", "enum": [label.value for label in _LABELS[a.kind]]})
-    return Request(instructions, f"A: {_line(a)}\nB: {_line(b)}", schema, MAX_REPLY_TOKENS)
+    return Request(instructions, f"A: {line(a)}\nB: {line(b)}", schema, MAX_REPLY_TOKENS)
 
 
 def batch_request(pairs: Sequence[tuple[Node, Node]]) -> Request:
@@ -55,7 +55,7 @@ def batch_request(pairs: Sequence[tuple[Node, Node]]) -> Request:
     shape = ",".join(f'"{label}":[]' for label in _LABELS[kind])
     task = f"Put each pair's number in exactly one list. Reply with JSON only: {{{shape}}}"
     instructions = f"{template(f'judge_{kind}s')}\n\n{task}"
-    lines = [f"{name}: {_line(node)}" for node, name in names.items()]
+    lines = [f"{name}: {line(node)}" for node, name in names.items()]
     lines += ["Pairs:", *(f"{number} {names[a]} {names[b]}" for number, (a, b) in enumerate(pairs, 1))]
     schema = object_of(**{label.value: NUMBERS for label in _LABELS[kind]})
     return Request(instructions, "\n".join(lines), schema, MAX_REPLY_TOKENS)
@@ -65,7 +65,7 @@ def _name(index: int) -> str:
     return (_name(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
-def _line(node: Node) -> str:
+def line(node: Node) -> str:
     if node.kind is Kind.TOPIC:
-        return f"{node.question} → {' '.join(shorten(line, 100) for line in node.answer.splitlines())}"
+        return f"{node.question} → {' '.join(shorten(one, 100) for one in node.answer.splitlines())}"
     return f"{unwrap(node.question)} → {unwrap(node.answer)}"

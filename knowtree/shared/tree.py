@@ -51,6 +51,10 @@ class Card:
     """Its own first, then those of the cards merged into it."""
     merged_from: tuple[Wording, ...]
 
+    @property
+    def wordings(self) -> tuple[Wording, ...]:
+        return (Wording(self.id, self.question, self.answer), *self.merged_from)
+
 
 @dataclass(frozen=True)
 class Edge:
@@ -158,6 +162,6 @@ class Snapshot:
 def find_card(cards: Iterable[Card], id: str) -> Card:
     """The id of a merged card gives the card that it was merged into."""
     for card in cards:
-        if card.id == id or any(wording.id == id for wording in card.merged_from):
+        if any(wording.id == id for wording in card.wordings):
             return card
     raise NotFound(f"no card has the id {shorten(unwrap(clean(id)), 64)}")

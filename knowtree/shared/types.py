@@ -73,6 +73,10 @@ class Draft:
     cites: tuple[int, ...]
     builds_on: tuple[int, ...] = ()
 
+    @property
+    def node(self) -> "Node":
+        return Node(self.question, self.answer)
+
 
 @dataclass(frozen=True)
 class Chunk:

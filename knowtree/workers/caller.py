@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from knowtree.models.roles import T
+from knowtree.models.roles import RETRY_TEMPERATURE, T
 from knowtree.prompts import replies
 from knowtree.prompts.replies import Shape
 from knowtree.prompts.request import Request
@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from knowtree.models.chat import Reply
 
 FLEET_PAUSE = 1  # seconds, after a pool has turned a call away without saying for how long
-RETRY_TEMPERATURE = 0.4  # at zero, a second attempt would repeat the first one's mistake
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """The embed queue: a chunk's cards and topics get their vectors, and are stored with its triples."""
 
-from knowtree.knowledge.mentions import mentions, topic_vector
-from knowtree.shared.types import Chunk, Extraction, Kind
+from knowtree.knowledge.mentions import mentions, vectors_of
+from knowtree.shared.types import Chunk, Extraction
 from knowtree.store import chunks, nodes, passages, triples
 from knowtree.store.database import Transaction
 from knowtree.store.jobs import Job
@@ -25,11 +25,7 @@ def embed(context: Context, job: Job) -> Commit:
     searched = pointers(chunk, extraction)
     with context.database.read() as transaction:
         known = nodes.vectors(transaction, job.kb_id, {mention.node for mention in found})
-    new = [node for node in dict.fromkeys(mention.node for mention in found) if node not in known]
-    vectors = dict(zip(new, embedder.embed([node.embedded_text for node in new]), strict=True))
-    for topic in (node for node in new if node.kind is Kind.TOPIC):
-        cards = dict.fromkeys(mention.node for mention in found if mention.topic == topic)
-        vectors[topic] = topic_vector(vectors[topic], [known[c] if c in known else vectors[c] for c in cards])
+    vectors = vectors_of(found, known, embedder.embed)
 
     def commit(transaction: Transaction) -> None:
         require_embedder(transaction, job.kb_id, embedder.name, record=True)

@@ -56,6 +56,8 @@ class LocalRunner:
         self._remote = [stage for stage in context.chat_models() if stage in stages]
         # One thread computes, last stage first: documents finish one by one, the same way each time.
         local = [stage for stage in reversed(Stage) if stage in stages and stage not in self._remote]
+        # But extraction is by far the slowest, so every document can be searched before it begins.
+        local.sort(key=lambda stage: stage is Stage.EXTRACT)
         self._lanes = [_Lane(local, 1)]
         if self._remote:
             local.remove(Stage.PARSE)  # in a lane of its own, so that the model never waits for the embedder

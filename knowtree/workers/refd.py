@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from knowtree.knowledge.neighbours import FURTHER, MIN_COSINE, NEAREST, chosen
 from knowtree.knowledge.refd import strongest
 from knowtree.knowledge.terms import terms
 from knowtree.shared.batches import batches
@@ -16,8 +17,6 @@ from knowtree.store.nodes import Live
 from knowtree.workers.context import Commit, Context
 from knowtree.workers.judge import queue_judging
 
-NEAREST = 3
-MIN_COSINE = 0.6
 REFERENCES = 3
 NODES_PER_JOB = 500
 
@@ -58,10 +57,15 @@ def _nearest(
     context: Context, transaction: Transaction, kb_id: int, kind: Kind, live: Mapping[int, Live], up_to: int
 ) -> dict[int, list[int]]:
     queries = np.stack([one.vector for one in live.values()])
-    hits = context.index.nearest(transaction, kb_id, kind, queries, NEAREST + 1, up_to)
-    return {
-        id: [other for other, cosine in row if other != id and cosine >= MIN_COSINE][:NEAREST]
+    hits = context.index.nearest(transaction, kb_id, kind, queries, NEAREST + FURTHER + 1, up_to)
+    close = {
+        id: [other for other, cosine in row if other != id and cosine >= MIN_COSINE]
         for id, row in zip(live, hits, strict=True)
+    }
+    wordings = nodes.wordings(transaction, {other for row in close.values() for other in row})
+    return {
+        id: chosen(live[id].node.question, [(n, wordings[n].question) for n in row if n in wordings], NEAREST)
+        for id, row in close.items()
     }
 
 

@@ -17,11 +17,11 @@ from knowtree.shared.text import BLANK, MATH, WORD, count_words
 WORTH_A_CARD = 2.4
 
 # One of many that would fit: nobody can recall which the author chose.
-_AFTER_EXAMPLE = re.compile(
+AFTER_EXAMPLE = re.compile(
     r"(?:such as|e\.g\.|including|like|for (?:example|instance)|例如|比如|诸如|(?<!假)如(?![果何]))"
     r"[^.;。；)）]{0,40}$"
 )
-_IN_LIST = re.compile(
+IN_LIST = re.compile(
     r"(?:\b(?:and|or) (?:the |an? )?|[、和或与及])\0|\0(?:,? (?:and|or)\b|[、和或及等])|, \0,"
 )
 _SUBJECT_AND_VERB = re.compile("(O?[AGNPD]{0,4}[NP](?:OO?[AGNP]{0,3}[NP])?)O?(?:VO?G|VV?)(?=[^VG])")
@@ -77,7 +77,7 @@ def best_blank(
     scored = [
         (_worth(phrase, statement, vocabulary, subject), phrase)
         for phrase in candidates
-        if _is_fair(phrase, statement)
+        if is_fair(phrase, statement)
     ]
     worth, phrase = max(
         scored, key=lambda entry: (entry[0], entry[1].end, -entry[1].start), default=(0.0, None)
@@ -136,7 +136,7 @@ def _predicates(statement: Statement, vocabulary: Vocabulary) -> Iterable[Phrase
         yield last_clause(statement, first.start, Sort.OBJECT, 8)
 
 
-def _is_fair(phrase: Phrase, statement: Statement) -> bool:
+def is_fair(phrase: Phrase, statement: Statement) -> bool:
     """The rest must say enough to ask with, and must not give the answer away."""
     answer = statement.text[phrase.start : phrase.end]
     before, after = statement.text[: phrase.start], statement.text[phrase.end :]
@@ -163,13 +163,13 @@ def _worth(phrase: Phrase, statement: Statement, vocabulary: Vocabulary, subject
     worth: float = phrase.sort.value
     if phrase.sort in (Sort.TERM, Sort.NAME):
         worth += _specificity(phrase, statement, vocabulary, answer)
-        worth -= 1.8 * bool(_IN_LIST.search(around)) + 0.7 * vocabulary.asked[answer]
+        worth -= 1.8 * bool(IN_LIST.search(around)) + 0.7 * vocabulary.asked[answer]
         own = terms(statement.text[phrase.start : phrase.end])
         worth -= 1.5 * len(own & terms(around)) / max(1, len(own))
     if any(f" {answer} " in f" {name} " for name in subject):  # the card hangs under this very word
         plain_to_see = count_words(statement.text[: phrase.start]) <= 4 or f" {answer} " in f" {subject[0]} "
         worth -= 5 if plain_to_see and phrase.sort is not Sort.INTRODUCED else 2.2
-    if _AFTER_EXAMPLE.search(statement.prose, max(0, phrase.start - 50), phrase.start):
+    if AFTER_EXAMPLE.search(statement.prose, max(0, phrase.start - 50), phrase.start):
         worth -= 2.5
     return worth + 0.4 * (count_words(statement.text[phrase.end :]) == 0)
 

@@ -17,6 +17,16 @@ _NEVER = re.compile("(?!)")
 class Cues:
     leaning: re.Pattern[str] = _NEVER
     """The sentence means little, or something else, away from its neighbours."""
+    pointing: re.Pattern[str] = _NEVER
+    """It leans on a figure, a table or another part of the text, which no neighbour makes up for."""
+    pronoun: re.Pattern[str] = _NEVER
+    demonstrative: re.Pattern[str] = _NEVER
+    sequel: re.Pattern[str] = _NEVER
+    """An opener that can be left out only where names or dates say what is meant."""
+    joint: re.Pattern[str] = _NEVER
+    """Where a sentence may be cut, so that what comes before is true by itself."""
+    governing: re.Pattern[str] = _NEVER
+    """A condition or someone's claim, which may reach past a joint."""
     opener: re.Pattern[str] = _NEVER
     """A link to the sentence before, which can be left out."""
     consequence: re.Pattern[str] = _NEVER

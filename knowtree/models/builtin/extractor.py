@@ -1,123 +1,23 @@
-"""The built-in extractor. A card's words are its sentence's own, so it is faithful by construction."""
+"""The built-in extractor: rules, and unless it is in its fast mode, trained models on top of them."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import filterfalse, islice, pairwise
+from dataclasses import dataclass
 
-from knowtree.documents.sentences import cells
-from knowtree.knowledge.terms import terms
-from knowtree.models.builtin.blanks import Vocabulary, best_blank, normal
-from knowtree.models.builtin.cues import cues_of
-from knowtree.models.builtin.definitions import definition, labelled, named_formula, row_cards
-from knowtree.models.builtin.naming import SUMMARY, is_generic, name_topics, section_name
-from knowtree.models.builtin.phrases import is_term
-from knowtree.models.builtin.statements import (
-    Statement,
-    after,
-    names_something,
-    says_what_it_names,
-    standalone,
-    statement_of,
-)
-from knowtree.models.builtin.words import commonness
-from knowtree.shared.languages import detect
-from knowtree.shared.markup import Reading, read
-from knowtree.shared.text import WORD, count_words, has_han
-from knowtree.shared.types import Chunk, Draft, Extraction, Outline
-
-_ABOUT_CODE = re.compile(r"implementation|from scratch|实现", re.IGNORECASE)
+from knowtree.models.builtin.choosing import Chooser
+from knowtree.models.builtin.naming import name_topics
+from knowtree.models.builtin.questions import Asker
+from knowtree.models.builtin.rules import ChunkReader
+from knowtree.shared.types import Chunk, Extraction, Outline
 
 
-Card = tuple[str, str]
-"""A question and its answer."""
-
-
+@dataclass(frozen=True)
 class BuiltinExtractor:
+    trained: tuple[Chooser, Asker] | None = None
+
     def extract(self, outline: Outline, chunk: Chunk) -> Extraction:
-        reader = _Reader(outline.title, chunk)
-        return Extraction(tuple(name_topics(list(reader.drafts()), chunk, outline.title, reader.language)))
-
-
-class _Reader:
-    """One pass through one chunk."""
-
-    def __init__(self, title: str, chunk: Chunk) -> None:
-        self.title, self.chunk = title, chunk
-        self.readings = {
-            n: read(s.text) for n, s in enumerate(chunk.sentences) if s.kind in ("prose", "item")
-        }
-        self.language = detect(" ".join(reading.text for reading in self.readings.values()))
-        self.vocabulary = _vocabulary(title, chunk, list(self.readings.values()), self.language)
-
-    def drafts(self) -> Iterator[Draft]:
-        """At most one card a sentence. A row whose first cell recurs in its table gives none."""
-        sentences = self.chunk.sentences
-        row_keys = Counter((s.columns, cells(s.text)[0]) for s in sentences if s.kind == "row")
-        for n, (sentence, doubt) in enumerate(
-            zip(sentences, _doubts(self.chunk, self.language), strict=True)
-        ):
-            if n in self.readings:
-                yield from islice(
-                    (Draft("", *card, cites) for card, cites in self._ways(n, doubt) if card), 1
-                )
-            elif sentence.kind == "row" and row_keys[sentence.columns, cells(sentence.text)[0]] == 1:
-                section = section_name(self.title, sentence.headings)
-                yield from (Draft("", *card, (n,)) for card in row_cards(sentence, self.title, section))
-
-    def _ways(self, n: int, doubt: float) -> Iterator[tuple[Card | None, tuple[int, ...]]]:
-        """Ways to make a card of a sentence, the best first, each with the sentences that it cites."""
-        sentence, reading = self.chunk.sentences[n], self.readings[n]
-        language = _language(reading.text, self.language)
-
-        def blank(statement: Statement) -> Card | None:
-            return best_blank(statement, self.vocabulary, (self.title, *sentence.headings[-1:]), doubt)
-
-        yield labelled(reading, sentence, section_name(self.title, sentence.headings), language), (n,)
-        whole = statement_of(reading, language)
-        if naming := names_something(whole):
-            previous = None if sentence.opens else self.readings.get(n - 1)
-            if says_what_it_names(naming):
-                yield blank(naming), (n,)
-            elif previous and (both := after(previous, naming)):
-                yield blank(both), (n - 1, n)
-        for statement in standalone(whole):
-            yield definition(statement, self.vocabulary) or blank(statement), (n,)
-        yield named_formula(reading), (n,)
-
-
-def _doubts(chunk: Chunk, language: str) -> Iterator[float]:
-    """What is said in the first person, in a worked example or about a listing seldom holds in general."""
-    sentences, cues = chunk.sentences, cues_of(language)
-    has_code = any(sentence.kind == "code" for sentence in sentences)
-    starts = [n for n, sentence in enumerate(sentences) if sentence.opens or n == 0]
-    for start, end in pairwise([*starts, len(sentences)]):
-        paragraph, headings = sentences[start:end], sentences[start].headings
-        by_listing = any(sentence.kind == "code" for sentence in sentences[max(0, start - 1) : end + 1])
-        doubt = 0.5 * any(cues.speaker.search(sentence.text) for sentence in paragraph)
-        doubt += 0.7 * (has_code and any(map(_ABOUT_CODE.search, headings)))
-        doubt -= 0.4 * any(map(SUMMARY.match, headings[-1:]))
-        in_example = False
-        for sentence in paragraph:
-            yield doubt + 1.2 * in_example + by_listing * (1.6 if "`" in sentence.text else 0.3)
-            in_example |= bool(cues.example.search(sentence.text))
-
-
-def _language(text: str, of_chunk: str) -> str:
-    """One sentence is too short to tell alphabetic languages apart, but Han characters are plain."""
-    return of_chunk if has_han(text) == (of_chunk == "zh") else detect(text)
-
-
-def _vocabulary(title: str, chunk: Chunk, readings: Sequence[Reading], language: str) -> Vocabulary:
-    headings = {title, *(heading for sentence in chunk.sentences for heading in sentence.headings)}
-    headings = set(filterfalse(is_generic, headings))
-    stressed = (Statement(reading.text, language, reading.emphasis, follows=False) for reading in readings)
-    emphasised = {s.text[start:end] for s in stressed for start, end in s.emphasis if is_term(s, start, end)}
-    marked = {normal(term) for term in headings | emphasised if len(term) > 2 and count_words(term) <= 5}
-    headline = {
-        term for word in WORD.findall(" ".join(headings)) if commonness(word) < 3.8 for term in terms(word)
-    }
-    lower_case = {word for reading in readings for word in WORD.findall(reading.text) if word.islower()}
-    return Vocabulary(
-        f" {' | '.join(normal(reading.text) for reading in readings)} ", marked - {""}, headline, lower_case
-    )
+        reader = ChunkReader(outline.title, chunk)
+        drafts = list(reader.drafts())
+        if self.trained:
+            chooser, asker = self.trained
+            kept, points = chooser.choose(reader, drafts)
+            drafts = sorted([*kept, *asker.cards(points, reader)], key=lambda draft: draft.cites[-1])
+        return Extraction(tuple(name_topics(drafts, chunk, outline.title, reader.language)))

@@ -1,6 +1,7 @@
 """The built-in judge. The embedding says where to look, and the words decide.
 
 Where English words neither match nor rule a match out, an entailment model has the last say.
+A trained network finds translations, and says which of the other pairs are related.
 """
 
 import re
@@ -8,13 +9,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from operator import ne
 
-from knowtree.knowledge.guards import is_yes_or_no, overrule
+from knowtree.knowledge.guards import has_negation, has_negative_prefix, is_yes_or_no, overrule
 from knowtree.knowledge.quantities import quantities
 from knowtree.knowledge.terms import terms
 from knowtree.models.builtin.contrasts import opposed, sounds_like
+from knowtree.models.builtin.exchanges import has_exchange
 from knowtree.models.builtin.likeness import Match, match, same_order
+from knowtree.models.builtin.pairing import Odds, Pairing, across_languages, english_first
 from knowtree.models.builtin.wording import wording
-from knowtree.models.builtin.words import commonness
 from knowtree.models.embedder import Embedder
 from knowtree.shared.languages import detect
 from knowtree.shared.text import count_words, has_han
@@ -24,9 +26,13 @@ from knowtree.shared.types import Candidate, Kind, Node, Relation
 WORTH_A_LOOK = 0.6
 PARAPHRASE = 0.8
 CLOSE_PARAPHRASE = 0.88
-RELATED = 0.72
-RELATED_BY_TERM = 0.5
+ALIKE = 0.72
+WORTH_JUDGING = 0.5
 SAME_TOPIC = 0.7
+# Probabilities, by the trained network
+TRANSLATION = 0.12
+SAME_ANSWER = 0.55
+RELATED = 0.6
 # How sure the entailment model must be, by how well the words match
 ENTAILED = {Match.CLOSE: 0.2, Match.LOOSE: 0.85}
 
@@ -48,24 +54,49 @@ class BuiltinJudge:
 
     embedder: Embedder
     entailed: Callable[[str, str], float]
+    pairing: Pairing
 
     def judge(self, candidates: Sequence[Candidate]) -> list[Relation]:
-        return [overrule(candidate.a, candidate.b, self._relate(candidate)) for candidate in candidates]
+        cards = [one for one in candidates if one.a.kind is Kind.CARD and one.similarity >= WORTH_JUDGING]
+        odds = dict(zip(cards, self.pairing.odds(cards), strict=True))
+        return [overrule(one.a, one.b, self._relate(one, odds.get(one, Odds(0, 0, 0)))) for one in candidates]
 
-    def _relate(self, candidate: Candidate) -> Relation:
+    def _relate(self, candidate: Candidate, odds: Odds) -> Relation:
         a, b = sorted((candidate.a, candidate.b), key=lambda node: node.key)  # one verdict for both orders
         if a.kind is Kind.TOPIC:
             alike = candidate.similarity >= SAME_TOPIC
             same = alike and match(wording(a.question), wording(b.question), self.embedder) is Match.FULL
             return Relation.SAME if same else Relation.NONE
+        cloze, found = a.is_cloze or b.is_cloze, None
         if candidate.similarity >= WORTH_A_LOOK or a.question.casefold() == b.question.casefold():
-            cloze = a.is_cloze or b.is_cloze
-            if found := self._compare_clozes(a, b, candidate.similarity) if cloze else self._compare(a, b):
-                return found
-        return Relation.RELATED if _related(candidate) else Relation.NONE
+            found = self._compare_clozes(a, b, candidate.similarity) if cloze else self._compare(a, b)
+        # Only the rules' stricter match may raise a conflict.
+        if (
+            across_languages(a, b)
+            and not cloze
+            and found is not Relation.CONFLICT
+            and self._is_translation(a, b, odds)
+        ):
+            return Relation.SAME
+        return found or (Relation.RELATED if odds.related >= RELATED else Relation.NONE)
+
+    def _is_translation(self, a: Node, b: Node, odds: Odds) -> bool:
+        """The network is blind to an opposite, a changed formula, and one name in the place of a like one."""
+        if odds.translation < TRANSLATION or odds.answer < SAME_ANSWER:
+            return False
+        if overrule(a, b, Relation.SAME) is not Relation.SAME:
+            return False
+        english, chinese = english_first(a, b)
+        questions = wording(english.question), wording(chinese.question)
+        answers = wording(english.answer), wording(chinese.answer)
+        return not (
+            any(opposed(x.text, y.text) or x.formulas != y.formulas for x, y in (questions, answers))
+            or (has_negative_prefix(english.question) and not has_negation(chinese.question))
+            or has_exchange(*questions, self.embedder)
+        )
 
     def _compare_clozes(self, a: Node, b: Node, similarity: float) -> Relation | None:
-        """Two blanks in one statement are one knowledge point, wherever the blanks are."""
+        """Two cards of one statement are one knowledge point, unless they ask for different parts of it."""
         ours, theirs = wording(a.statement), wording(b.statement)
         if similarity >= CLOSE_PARAPHRASE or ours.content.keys() == theirs.content.keys():
             found = match(ours, theirs, self.embedder)
@@ -75,7 +106,8 @@ class BuiltinJudge:
                 and self.entailed(a.statement, b.statement) >= ENTAILED[Match.LOOSE]
             )
             if found is Match.FULL or reworded:
-                return Relation.SAME
+                is_same = overrule(a, b, Relation.SAME) is Relation.SAME
+                return Relation.RELATED if is_same and _ask_for_different_words(a, b) else Relation.SAME
         one_question = a.is_cloze and b.is_cloze and wording(a.question).words == wording(b.question).words
         return self._compare(a, b) if one_question else None
 
@@ -111,7 +143,7 @@ class BuiltinJudge:
             ours, theirs = wording(a.question).words, wording(b.question).words
             # The model takes "designed" for "built", so one word in another's place must be its synonym.
             one_word_apart = len(ours) == len(theirs) and sum(map(ne, ours, theirs)) == 1
-            alike = similarity >= RELATED and not one_word_apart
+            alike = similarity >= ALIKE and not one_word_apart
             return (
                 alike and self.entailed(a.statement, replace(b, answer=a.answer).statement) >= ENTAILED[found]
             )
@@ -170,24 +202,11 @@ def _answers_exclude(a: Node, b: Node) -> bool:
     return bool(ours.names - set(theirs.words) and theirs.names - set(ours.words))
 
 
-def _related(candidate: Candidate) -> bool:
-    """Alike and about one specific thing, or less alike but one's answer is the other's subject."""
-    a, b = candidate.a, candidate.b
-    if candidate.similarity < RELATED_BY_TERM:
-        return False
-    if has_han(a.statement) != has_han(b.statement):
-        return candidate.similarity >= RELATED + 0.03
-    if _explains(a, b) or _explains(b, a):
-        return True
-    if candidate.similarity < RELATED:
-        return False
-    ours, theirs = wording(a.statement).content, wording(b.statement).content
-    return any(commonness(ours[word]) < 4.6 for word in ours.keys() & theirs.keys())
+def _ask_for_different_words(a: Node, b: Node) -> bool:
+    """Of one statement. A term and its definition are one point, whichever is asked for."""
+    ours, theirs = terms(a.answer) | _figures(a.answer), terms(b.answer) | _figures(b.answer)
+    return not ours & theirs and len(terms(a.statement) - ours - theirs) >= 3
 
 
-def _explains(a: Node, b: Node) -> bool:
-    term = re.sub(r"[(（].*", "", a.answer)
-    if count_words(term) > 5 or not terms(term) or not terms(term) <= terms(b.statement):
-        return False
-    words = wording(term).content
-    return len(words) > 1 or any(commonness(word) < 4 for word in words.values())
+def _figures(text: str) -> set[str]:
+    return {quantity.written for quantity in quantities(text)}

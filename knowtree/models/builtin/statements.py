@@ -13,6 +13,7 @@ from knowtree.shared.text import MATH, SENTENCE_END, VERBATIM, count_words, mask
 MIN_WORDS, EASY_WORDS, MAX_WORDS = 4, 28, 45
 
 _ROLE = re.compile(r":\w+:")
+_NARROW_COMMA = re.compile(r"(?<!\d),|,(?!\d{3})")
 _MARKUP = re.compile(
     r"https?://|www\.|\w@\w|[*|{}\\<>#~]|___|\]\(|\[\w*\]"  # addresses and markup
     r"|\.\.\.|…|[?？]|^\W*$"  # no statement
@@ -21,6 +22,7 @@ _MARKUP = re.compile(
 _PAIRS = tuple(zip("(（[“「《", ")）]”」》", strict=True))
 _CROSS_REFERENCE = re.compile(
     r" ?[(（][^()（）]*(?::\w+:|\b(?:see|Fig|Figure|Table|Section|et al)\b|[见如]图|参见|详见)[^()（）]*[)）]"
+    r"| ?\[(?:\w+ needed|vague|update|who\?|when\?|更新|来源请求|需要\w{2,4})\]"  # a wiki editor's notes
 )
 # After these, what follows a colon is a claim, a myth or a case, and not the author's own word.
 _SOMEONE_SAYS = re.compile(
@@ -59,6 +61,7 @@ class Statement:
     def prose(self) -> str:
         """The text with formulas and code blanked out between their marks, so that no cue matches in them."""
         hidden = VERBATIM.sub(lambda m: f"${'0' * (len(m[0]) - 2)}$", self.text)
+        hidden = _NARROW_COMMA.sub("，", hidden) if self.language == "zh" else hidden
         return mask(hidden, _ROLE, "#")
 
     def names_at(self, start: int) -> bool:
@@ -75,6 +78,17 @@ class Statement:
         chatty = len({found[0].lower() for found in self.cues.chatty.finditer(self.prose)})
         length = max(0.0, count_words(self.text) - EASY_WORDS) / 12
         return 0.6 * min(chatty, 3) + 0.8 * self.follows + length + 0.7 * self.bare_symbols
+
+    @property
+    def unsure(self) -> float:
+        """The like, where a trained model chooses: one chatty word is no reason to pass a sentence over."""
+        chatty = len({found[0].lower() for found in self.cues.chatty.finditer(self.prose)})
+        return (
+            0.2 * chatty
+            + 0.2 * self.follows
+            + 0.7 * self.bare_symbols
+            + 0.5 * bool(self.cues.speaker.search(self.prose))
+        )
 
     @property
     def bare_symbols(self) -> int:
@@ -108,7 +122,7 @@ def standalone(whole: Statement) -> Iterator[Statement]:
 def names_something(whole: Statement) -> Statement | None:
     """A sentence such as "This is called X": it leans on its context, but is too useful to lose."""
     leans_once = len(whole.cues.leaning.findall(whole.prose)) == 1
-    if not (leans_once and _POINTER.search(whole.prose) and _is_clean(whole)):
+    if not (leans_once and _POINTER.search(whole.prose) and is_clean(whole)):
         return None
     first = next((word for word in whole.words if whole.names_at(word.start)), None)
     if first is None:
@@ -123,7 +137,7 @@ def says_what_it_names(naming: Statement) -> bool:
     assert pointer is not None
     lead = naming.text[: pointer.start()].rstrip()
     has_clause = count_words(lead) >= 8 and lead.endswith((",", "，", "and", "calling", "call"))
-    return (has_clause or bool(_RESTRICTED.match(naming.text, pointer.start()))) and not _has_loose_pronoun(
+    return (has_clause or bool(_RESTRICTED.match(naming.text, pointer.start()))) and not has_loose_pronoun(
         naming
     )
 
@@ -160,7 +174,9 @@ def _without_openers(reading: Reading, language: str) -> Statement:
     while found := cues.opener.match(text) or cues.consequence.match(text):
         follows |= found.re == cues.consequence
         text = text[found.end() :]
-    return _from(Statement(reading.text, language, reading.emphasis, follows), len(reading.text) - len(text))
+    return rest_of(
+        Statement(reading.text, language, reading.emphasis, follows), len(reading.text) - len(text)
+    )
 
 
 def _parts(whole: Statement) -> Iterator[Statement]:
@@ -175,16 +191,16 @@ def _parts(whole: Statement) -> Iterator[Statement]:
         has_verb = any(word.tag == VERB and word.start > main_clause for word in part.words)
         if has_verb and not cues.unfinished.search(head):
             yield part
-    colon = re.fullmatch(r"([^:：;；]+[:：] ?)[^:：;；]+", whole.prose)
+    colon = re.fullmatch(r"([^:：;；]+(?:: |：|:(?!\d)))[^:：;；]+", whole.prose)
     if (
         colon
         and not whole.leads_to_formula
         and not (cues.example.search(colon[1]) or _SOMEONE_SAYS.search(colon[1]))
     ):
-        yield replace(_from(whole, colon.end(1)), follows=True)
+        yield replace(rest_of(whole, colon.end(1)), follows=True)
 
 
-def _from(statement: Statement, cut: int) -> Statement:
+def rest_of(statement: Statement, cut: int) -> Statement:
     text = statement.text[cut:]
     if cut and statement.language != "zh" and text.split(" ")[0].islower():
         text = text[0].upper()[0] + text[1:]
@@ -194,17 +210,17 @@ def _from(statement: Statement, cut: int) -> Statement:
 
 def _stands_alone(statement: Statement) -> bool:
     leans = statement.cues.leaning.search(statement.prose)
-    return not leans and _is_clean(statement) and not _has_loose_pronoun(statement)
+    return not leans and is_clean(statement) and not has_loose_pronoun(statement)
 
 
-def _is_clean(statement: Statement) -> bool:
+def is_clean(statement: Statement, most_words: int = MAX_WORDS) -> bool:
     """A whole sentence of prose about its subject, of a length to learn."""
     prose, cues = statement.prose, statement.cues
     if statement.language in ("en", "zh") and not any(
-        word.tag in "VG" or word.text == "为" for word in statement.words
+        word.tag in "VG" or word.text in ("为", "了", "着", "很", "最", "就是") for word in statement.words
     ):
         return False
-    if not MIN_WORDS <= count_words(statement.text) <= MAX_WORDS or _MARKUP.search(prose):
+    if not MIN_WORDS <= count_words(statement.text) <= most_words or _MARKUP.search(prose):
         return False
     starts_midway = prose[0] in ",.;:，。；、)）" or (
         statement.language != "zh" and prose.split(" ")[0].islower()
@@ -218,7 +234,7 @@ def _is_clean(statement: Statement) -> bool:
     return not cues.narration.search(prose) and prose[0] not in '"“「(（' and statement.bare_symbols <= 2
 
 
-def _has_loose_pronoun(statement: Statement) -> bool:
+def has_loose_pronoun(statement: Statement) -> bool:
     """A pronoun is safe only after a clause of this sentence that names something."""
     words = statement.words
     for n, word in enumerate(words):

@@ -2,7 +2,7 @@
 
     python -m benchmarks.faults DOCUMENTS [QUESTIONS.jsonl]
 
-The facts are people's questions that have a card in a clean run, or without a file, the clean run's own cards.
+The facts are people's questions that have a card in a clean run; without a file, that run's own cards.
 """
 
 import random
@@ -73,19 +73,18 @@ def facts_of(clean: Explainer, questions: Path | None) -> list[Fact]:
     return random.Random(0).sample(list(found.values()), len(found))
 
 
+def reworded(facts: list[Fact], new):
+    def change(parsed, *_):
+        text = parsed.markdown
+        for fact in facts:
+            text = re.sub(r"\s+".join(map(re.escape, fact.sentence.split())), lambda _, f=fact: new(f), text)
+        return replace(parsed, markdown=text)
+
+    return after(formats, "parse", change)
+
+
 def lost_facts(documents: Path, facts: list[Fact]) -> Iterator[Trial]:
     chosen = {fact.sentence: fact for fact in facts}
-
-    def reworded(new):
-        def change(parsed, *_):
-            text = parsed.markdown
-            for fact in facts:
-                text = re.sub(
-                    r"\s+".join(map(re.escape, fact.sentence.split())), lambda _, f=fact: new(f), text
-                )
-            return replace(parsed, markdown=text)
-
-        return after(formats, "parse", change)
 
     def as_residue(found, *_):
         return found[0], [replace(one, kind="residue") if one.text in chosen else one for one in found[1]]
@@ -107,8 +106,10 @@ def lost_facts(documents: Path, facts: list[Fact]) -> Iterator[Trial]:
         return replace(extraction, drafts=tuple(kept))
 
     faults = {
-        ("parsing", "a sentence lost"): reworded(lambda fact: ""),
-        ("parsing", "an answer garbled"): reworded(lambda f: f.sentence.replace(f.node.answer, "rn1l 7O")),
+        ("parsing", "a sentence lost"): reworded(facts, lambda fact: ""),
+        ("parsing", "an answer garbled"): reworded(
+            facts, lambda f: f.sentence.replace(f.node.answer, "rn1l 7O")
+        ),
         ("parsing", "taken for residue"): after(sentences, "split", as_residue),
         ("chunking", "a sentence lost"): after(chunking, "cut", dropped),
         ("chunking", "cut through"): after(chunking, "cut", cut_through),
@@ -149,7 +150,7 @@ def wrong_edges(documents: Path, clean: Explainer, most: int) -> Iterator[Trial]
     def links(explainer):
         return {(edge.a, edge.b) for edge in explainer.shown.tree.edges if edge.kind == "related"}
 
-    narrowed = [patch.object(refd, "MIN_COSINE", 0.85), patch.object(refd, "REFERENCES", 0)]
+    narrowed = [patch.object(refd, "MIN_COSINE", 0.95), patch.object(refd, "REFERENCES", 0)]
     faults = {
         ("candidates", "too few"): narrowed,
         ("judging", "a link refused"): turning(Relation.RELATED, Relation.NONE),

@@ -41,7 +41,7 @@ class Parsed:
 
 def decode(data: bytes) -> str:
     """Text in whatever encoding it was saved, with plain line ends."""
-    encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
     if encoding is None:
         raise BadDocument("it holds binary data, not text")
     try:

@@ -41,5 +41,5 @@ def _of_html(data: bytes) -> str:
     for element in list(page.iter("script", "style")):
         element.text = ""
     for element in page.iter("p", "div", "li", "td", "th", "br", "h1", "h2", "h3", "h4", "dt", "dd"):
-        element.tail = f"\n\n{element.tail or ''}"
+        element.text, element.tail = f"\n\n{element.text or ''}", f"\n\n{element.tail or ''}"
     return "".join(map(str, page.itertext()))

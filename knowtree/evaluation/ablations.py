@@ -13,7 +13,7 @@ from knowtree.evaluation.results import Scores, Section, averaged, shares
 from knowtree.knowledge.clusters import neighbourhoods
 from knowtree.models.chat_judge import ChatJudge
 from knowtree.models.roles import Judge
-from knowtree.shared.types import Candidate, Kind, Node, Relation
+from knowtree.shared.types import Candidate, Kind, Node, Relation, pair
 from knowtree.workers.judge import PAIRS_PER_JOB
 
 SETUPS = {
@@ -53,8 +53,8 @@ def _judged(
 ) -> Verdicts:
     """In the neighbourhoods that serving would judge together."""
     ids: dict[Node, int] = {}
-    by_ids = {(ids.setdefault(c.a, len(ids)), ids.setdefault(c.b, len(ids))): c for c in candidates}
-    groups = [[by_ids[pair] for pair in group] for group in neighbourhoods(by_ids, PAIRS_PER_JOB)]
+    by_ids = {pair(*(ids.setdefault(node, len(ids)) for node in (c.a, c.b))): c for c in candidates}
+    groups = [[by_ids[ends] for ends in group] for group in neighbourhoods(by_ids, PAIRS_PER_JOB)]
     return {
         (one.a, one.b): relation
         for group, relations in zip(groups, each(judge.judge, groups), strict=True)
@@ -72,9 +72,9 @@ def _candidates(
         for name, setup in found.items() if document.cards else ():
             own = {(one.a, one.b) for one in setup[n]}
             flags = {
-                "links found": [pair in own for pair, said in verdicts.items() if said is not Relation.NONE],
-                "duplicates found": [pair in own for pair, said in verdicts.items() if said is Relation.SAME],
-                "candidates linked": [verdicts[pair] is not Relation.NONE for pair in own],
+                "links found": [ends in own for ends, said in verdicts.items() if said is not Relation.NONE],
+                "duplicates found": [ends in own for ends, said in verdicts.items() if said is Relation.SAME],
+                "candidates linked": [verdicts[ends] is not Relation.NONE for ends in own],
             }
             scores[name].append(shares(flags) | {"candidates per card": len(own) / len(document.cards)})
     note = "Of the links that the judge finds among the candidates of every setup. Serving has k = 3 at 0.6."
@@ -117,9 +117,9 @@ def _batching(found: dict[int, list[Candidate]], grader: Grader, replay: Replay)
                 "calls per pair": (ask.calls - calls) / len(said),
                 "tokens per pair": (ask.prompt_tokens + ask.output_tokens - tokens) / len(said),
             }
-            linked = [pair for pair, relation in said.items() if relation is not Relation.NONE]
+            linked = [ends for ends, relation in said.items() if relation is not Relation.NONE]
             flags = {
-                "agrees with pairwise": [said[pair] is verdicts["pairwise"][pair] for pair in said],
+                "agrees with pairwise": [said[ends] is verdicts["pairwise"][ends] for ends in said],
                 "edges": [second for _, second in grader.links(linked, linked=True)],
             }
             scores[name].append(shares(flags) | cost)

@@ -1,12 +1,14 @@
 import json
 import re
 from collections import Counter
+from functools import cache
 
 import pytest
 
 from benchmarks import faults
 from knowtree import KnowledgeBase
 from knowtree.documents import chunking, raw
+from knowtree.models import hub
 from knowtree.shared.types import Chunk
 from simulator.server import saying
 from tests.documents import files
@@ -32,7 +34,10 @@ def writing(server, cards):
     )
 
 
-def test_planted_faults_are_traced_to_their_stage(quick_embedder):
+def test_planted_faults_are_traced_to_their_stage(monkeypatch):
+    monkeypatch.setattr(
+        hub, "load", cache(hub.load)
+    )  # each of the dozen knowledge bases would load them again
     trials = list(faults.trials(EXAMPLES, most=6))
     planted = Counter(stage for stage, _, _ in trials)
     right = Counter(stage for stage, _, blamed in trials if blamed == stage)
@@ -119,6 +124,6 @@ def test_what_is_not_there_is_an_error(run, write, arguments):
 def test_the_second_opinion_sees_what_a_parser_leaves_out():
     page = b"<nav>Opening hours</nav><script>var x</script><p>The seal</p><p>is red.</p>"
     assert raw.text(page, "html").split() == "Opening hours The seal is red.".split()
-    assert raw.text(files.pdf([files.text(["The seal is red."], 700)]), "pdf").strip() == "The seal is red."
+    assert raw.text(files.pdf([files.text("The seal is red.", 700)]), "pdf").strip() == "The seal is red."
     word = files.zipped({"word/document.xml": "<d><p><r>The se</r><r>al</r></p><p>is red.</p></d>"})
     assert raw.text(word, "docx").split() == "The seal is red.".split()

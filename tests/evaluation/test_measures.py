@@ -15,7 +15,8 @@ from tests.samples import article, deck
 RED = {"document": "a.md", "question": "At what pressure does the red valve open?", "answer": "4 bar"}
 BOTH = {"document": "a.md", "question": "What are the valves made of?", "answer": "brass and steel"}
 GREEN = {"document": "a.md", "question": "Where is the green valve?", "answer": "In the cellar"}
-TEXT = "# Valves\n\nThe red valve opens at 4 bar. The blue valve is made of brass. The red valve is made of steel."
+TEXT = "# Valves\n\nThe red valve opens at 4 bar. The blue valve is made of brass."
+TEXT += " The red valve is made of steel."
 CARDS = [
     {"q": "At what pressure does the red valve open?", "a": "4 bar", "s": [1]},
     {"q": "What is the blue valve made of?", "a": "brass", "s": [2]},

@@ -1,7 +1,8 @@
-"""A few real steps of each run. The language model is SmolLM2 cut down to one layer, so that they are quick."""
+"""A few real steps of each run. The language model is SmolLM2 cut down to one layer, for speed."""
 
 import json
 import re
+from itertools import cycle
 from types import SimpleNamespace
 
 import pytest
@@ -20,7 +21,9 @@ from knowtree.training.rewards import Rewards
 @pytest.fixture(scope="module")
 def recipe(tmp_path_factory):
     folder, real = tmp_path_factory.mktemp("model"), Recipe.load("smollm2-135m")
-    hub.load("AutoModelForCausalLM", real.base, num_hidden_layers=1).save_pretrained(folder)
+    model = hub.load("AutoModelForCausalLM", real.base, num_hidden_layers=1)
+    model.model.norm.weight.data /= 20  # or every sample would be the same
+    model.save_pretrained(folder)
     hub.load("AutoTokenizer", real.base).save_pretrained(folder)
     text = (SHIPPED / "smollm2-135m.toml").read_text().replace(real.base, str(folder))
     for name, value in {"reply_tokens": 6, "generations": 2, "chunks_per_step": 1, "batch": 1}.items():
@@ -53,7 +56,8 @@ def test_sft_then_grpo_make_adapters_that_the_pool_takes(run, recipe, dataset, t
     assert record["scores"]["before"]["invalid JSON"] == 1 == -record["scores"]["before"]["reward"]
 
     # One layer writes no JSON, so every reply would earn -1 and nothing would move.
-    monkeypatch.setattr(adapters, "rewards", lambda text, *_: Rewards(len(text) / 50, 0, 0))
+    earned = cycle([Rewards(1, 1, 1), None])
+    monkeypatch.setattr(adapters, "rewards", lambda *_: next(earned))
     record = trained(run, "grpo", dataset, "--adapter", tmp_path / "sft", *common, tmp_path / "grpo")
     before, after = adapter(tmp_path / "sft"), adapter(tmp_path / "grpo")
     assert before.keys() == after.keys() and any(not before[name].equal(after[name]) for name in before)
@@ -119,7 +123,7 @@ def test_a_built_in_part_is_trained_and_takes_the_shipped_ones_place(run, labell
     files = labelled if part == "judge" else labelled[:1]
     assert trained(run, "builtin", part, *files, "-o", tmp_path / "own")["counts"]["steps"] == 2
     own, shipped = (
-        Models(Settings.load(builtin_cards="questions", builtin_weights=folder))
+        Models(Settings.load(model="builtin", builtin_cards="questions", builtin_weights=folder))
         for folder in (tmp_path / "own", None)
     )
     assert own.identity(role) != shipped.identity(role)
@@ -132,6 +136,6 @@ def test_a_built_in_part_is_trained_and_takes_the_shipped_ones_place(run, labell
 def test_the_writer_learns_only_from_questions_that_keep_to_their_sentence(labelled, tmp_path):
     from knowtree.training.builtin import writer
 
-    record = writer.train(labelled[:1], tmp_path, steps=1, base="google/flan-t5-small")
+    record = writer.train(labelled[:1], tmp_path, steps=2, base="google/flan-t5-small")
     assert record.counts["examples"] + record.counts["kept aside"] == 2 * 30  # not "how fast", nor "he"
     assert any(tensor.any() for name, tensor in adapter(tmp_path).items() if "lora_B" in name)

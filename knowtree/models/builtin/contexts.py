@@ -178,7 +178,7 @@ def opening(whole: Statement, end: int) -> Statement | None:
     prose, unfinished = head.prose[:-1], head.cues.unfinished
     if whole.language == "zh":
         last = re.split("[，；;]", prose)[-1]
-        start, is_open = len(prose) - len(last), unfinished.search(last.strip()) or count_words(last) < 4
+        start, is_open = len(prose) - len(last), unfinished.search(last.strip()) or count_words(last) < 3
     else:
         start, is_open = prose.rfind(", ") if _SUBORDINATE.match(prose) else -1, None
     has_verb = any(word.tag in "VG" and word.start >= start for word in head.words)

@@ -72,7 +72,10 @@ def _subject(point: Point, before: str, after: str) -> str | None:
     if not found or not rest or point.kind in (Wh.TIME, Wh.AMOUNT) or not after.startswith(" "):
         return None
     finite = rest[0].tag == "V" or (
-        rest[0].text.endswith("ed") and rest[1:] and rest[1].text not in _PREPOSITIONS
+        rest[0].tag == "G"
+        and not rest[0].text.endswith("ing")
+        and rest[1:]
+        and rest[1].text not in _PREPOSITIONS
     )
     title = [word for word in words if found.start("title") <= word.start < point.start]
     if (

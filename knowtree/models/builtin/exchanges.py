@@ -39,7 +39,7 @@ def has_exchange(english: Wording, chinese: Wording, encoder: Embedder) -> bool:
 def _best_matches(
     ours: Sequence[str], theirs: Sequence[str], chinese: Wording, encoder: Embedder
 ) -> dict[str, float]:
-    """For each word of either: by itself, or with its neighbour, since the languages cut words differently."""
+    """For each word of either: alone, or with its neighbour, since the languages cut words differently."""
     phrases = [
         {word: (word,) for word in words} | {space.join(two): two for two in pairwise(run)}
         for words, run, space in ((ours, ours, " "), (theirs, list(filter(str.isalpha, chinese.words)), ""))

@@ -120,7 +120,7 @@ def _is_specific(words: Sequence[Word]) -> bool:
     return (
         len(words) >= 2
         if named
-        else len(words) >= 3 + all(commonness(w.text) > 4 for w in words if w.tag == "N")
+        else len(words) >= 3 + all(commonness(w.text) > 4.3 for w in words if w.tag == "N")
     )
 
 

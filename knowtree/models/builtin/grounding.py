@@ -10,7 +10,8 @@ from knowtree.shared.text import BLANK, WORD
 
 _POINTS = r"\bthe (?:passage|text|article|author|paragraph|sentence|above|following)\b|本文|上述|文中"
 _LEANS = re.compile(
-    rf"\b(?:he|she|they|this|these|those|it)\b|{_POINTS}|该|(?<!其)[他她它]|这[个些种一项]", re.IGNORECASE
+    rf"\b(?:he|she|they|this|these|those|it)\b|{_POINTS}|该|(?<!其)[他她它]|这[个些种一项座条场部所家段次位里]",
+    re.IGNORECASE,
 )
 # A statement with a blank may have a pronoun for something that it has named itself.
 _OPENS_LEANING = re.compile(

@@ -16,7 +16,7 @@ from knowtree.shared.text import has_han
 _NUMBER = r"\d[\d,.]*|[一二两三四五六七八九十百千万亿零]+"
 _AMOUNT = re.compile(
     rf"(?:大?约|超过|近|多达|高达|至少|不到)? ?(?:{_NUMBER})(?: ?[-–~至到] ?(?:{_NUMBER}))?"
-    r"[ 多余万亿]*(?P<unit>[^\d(（]{{0,6}})"
+    r"[ 多余万亿]*(?P<unit>[^\d(（]{0,6})"
 )
 _YEAR = re.compile(r"(?:公元前? ?)?\d{3,4} ?年")
 _DATE = re.compile(r"\d ?[月日]|\d{2,4} ?年|世纪|[时初末]期$|年间$")
@@ -50,7 +50,7 @@ def _up_to_its_clause(point: Point) -> Point | None:
     for joint in joints[:2]:
         if head := opening(statement, joint.start()):
             return replace(point, statement=head)
-    return None if len(joints) > 1 and statement.language == "zh" else point
+    return None if len(joints) > (point.start == 0) and statement.language == "zh" else point
 
 
 def _chinese(point: Point) -> str | None:

@@ -114,7 +114,7 @@ def test_a_question_word_takes_the_answers_place_only_where_it_reads_well(marked
             "Jochi",
             "Jochi rescued his wife. She died in 1230.",
         ),
-        ("路德写了许多赞美诗。", "他在1546年去世。", "", "路德在1546年去世。"),
+        ("路德写了许多赞美诗。", "他在1510年访问了罗马。", "", "路德在1510年访问了罗马。"),
         ("Luther wrote many hymns.", "Figure 3 shows the hymns of 1524.", "", None),
     ],
 )
@@ -138,9 +138,9 @@ def extract():
 
 def test_the_shipped_models_write_questions_in_both_languages(extract):
     english = "Alexander Fleming discovered penicillin in 1928. He received the Nobel Prize in 1945."
-    cards = {draft.answer: draft for draft in extract(english)[0]}
-    assert cards["Alexander Fleming"].question == "Who discovered penicillin in 1928?"
-    assert ("Fleming" in cards["1945"].question, cards["1945"].cites) == (True, (0, 1))
+    cards = {(draft.question, draft.answer, draft.cites) for draft in extract(english)[0]}
+    assert ("Who discovered penicillin in 1928?", "Alexander Fleming", (0,)) in cards
+    assert ("Who received the Nobel Prize in 1945?", "Alexander Fleming", (0, 1)) in cards
     chinese = {
         draft.answer: draft.question for draft in extract("钱塘江大桥由茅以升主持设计，于1937年建成。")[0]
     }

@@ -19,7 +19,7 @@ app = typer.Typer(
     help="Find the stage that lost a fact, or made a card or an edge wrong.", no_args_is_help=True
 )
 
-CardId = Annotated[str, typer.Argument(metavar="CARD", help="An id, as `knowtree cards` lists them.")]
+CardId = Annotated[str, typer.Argument(metavar="CARD", help="An id, as `knowtree card list` lists them.")]
 
 
 class Expected(StrEnum):

@@ -13,7 +13,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from knowtree.documents import residue
 from knowtree.documents.parsed import Parsed
 from knowtree.shared.errors import BadDocument
-from knowtree.shared.languages import FUNCTION_WORDS, detect
+from knowtree.shared.languages import detect
 from knowtree.shared.markup import plain
 from knowtree.shared.text import SENTENCE_END, VERBATIM, mask, shorten, unwrap
 from knowtree.shared.types import Outline, Sentence, SentenceKind
@@ -31,7 +31,6 @@ _BLOCKS = (
 _UNSPLITTABLE = re.compile(rf"{VERBATIM.pattern}|\]\([^()\s]*\)|!\[[^\[\]]*", re.DOTALL)
 _STARS_AFTER_STOP = re.compile(r"([.!?。！？])(\*{1,3}[\])]?)(?=\s|$)")
 _WIDE_STOP = re.compile(r"(?<=\D)。(?=\d)")  # which the splitter takes for a decimal point
-_INITIAL = re.compile(r"\b[A-Z][a-z]+ [A-Z]\. (?=([A-Z][a-z]+))")  # William E. Simon
 _COMMENT = re.compile(r"^ {0,3}<!--(?:(?!<!--).)*?-->", re.DOTALL | re.MULTILINE)
 # Lines that instruct a typesetter (:label:`x`, ::: note, <div>), or show a picture.
 _DIRECTIVE = re.compile(r"\s*(:\w+:(`[^`]*`)?|:::.*|\[!\w+\]|</?\w[^<>]*>|!\[.*\]\(.*\)|\{[%{].*[%}]\})\s*")
@@ -164,9 +163,6 @@ def spans(text: str, language: str) -> Iterator[tuple[int, int]]:
         window = masked[start : start + _WINDOW]
         found = sentencex.get_sentence_boundaries(language or "en", window)
         stops = {one["end_index"] for one in found} | {one.end() for one in _WIDE_STOP.finditer(window)}
-        stops -= {
-            one.end() for one in _INITIAL.finditer(window) if one[1].lower() not in FUNCTION_WORDS["en"]
-        }
         inside = sorted(start + stop for stop in stops if 0 < stop < len(window))
         ends += inside if inside and len(window) == _WINDOW else [*inside, start + len(window)]
     return pairwise(ends)

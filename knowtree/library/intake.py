@@ -38,7 +38,7 @@ def _add_version(
         better = (
             wanted.extractor not in (extractor, "")
             and upload.cards
-            and not context.models.is_builtin("extract")
+            and context.models.improves_on(wanted.extractor)
             and upload.format != DECK
         )
         if (wanted.source, wanted.format) == (source, upload.format) and not better:

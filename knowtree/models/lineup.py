@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 BUILTIN_REVISION = (
     "3"  # raise it when built-in rules or weights change, so that stored extractions are not reused
 )
+_FAST = "-blanks"
 _SAMPLE = "The relief valve of the boiler opens at 4 bar."
 
 
@@ -46,6 +47,11 @@ class Models:
     def extractor_identity(self, relations: Sequence[str]) -> str:
         """A chat model is told a knowledge base's own relation types, so they are part of it."""
         return " ".join([self.identity("extract"), *(() if self.is_builtin("extract") else relations)])
+
+    def improves_on(self, extractor: str) -> bool:
+        """Whether adding a file again replaces that one's cards. Built-in ones replace only blanks."""
+        writes_questions = self._settings.builtin_cards == "questions"
+        return not self.is_builtin("extract") or (writes_questions and extractor.endswith(_FAST))
 
     def extractor(self, ask: Ask) -> Extractor:
         if self.is_builtin("extract"):
@@ -81,7 +87,7 @@ class Models:
 
     def _builtin_revision(self, role: Role) -> str:
         if role == "extract" and self._settings.builtin_cards == "blanks":
-            return f"{BUILTIN_REVISION}-blanks"
+            return BUILTIN_REVISION + _FAST
         parts = map(self._weights, ("picker", "writer") if role == "extract" else ("judge",))
         own = [
             (folder / "record.json").read_text("utf-8")

@@ -31,7 +31,7 @@ class Route:
     def role(self):
         if self.path.startswith("/v1/tenant") or self.name == "restore_backup":
             return "admin"
-        reads = self.method == "get" and self.name not in ("check", "get_backup")
+        reads = self.method == "get" and self.name not in ("check", "get_backup", "trace", "source")
         return "reader" if reads or self.name in ASKING else "writer"
 
     def call(self, client, values):

@@ -104,3 +104,8 @@ def test_an_inserted_paragraph_disturbs_few_chunks(place):
     paragraphs.insert(place + 1, "A new paragraph says something else entirely.")
     assert len(before) >= 8
     assert len(set(cut(sentences("\n\n".join(paragraphs)))) - before) <= 3
+
+
+def test_a_chinese_full_stop_ends_its_sentence_before_a_digit_too():
+    expected = ["灵柩安置了10年。", "1949年，灵柩再次西迁。"]
+    assert [sentence.text for sentence in split(Parsed("".join(expected)), "T")[1]] == expected

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from knowtree.knowledge.terms import terms
 from knowtree.models.builtin.blanks import is_fair, is_vague, normal
@@ -19,6 +20,7 @@ from knowtree.shared.text import WORD, count_words
 LONGEST = 14  # words
 
 _SPANS_PHRASES = re.compile(r"[，；;—]| – |^[(（]|^[^“]*”")
+_CLAUSE_OPENERS = ("to", "that", "because", "where", "when", "how", "whether", "if", "as", "by")
 _PAIRS = tuple(zip("(（“《[", ")）”》]", strict=True))
 
 
@@ -69,7 +71,12 @@ def _says_something(words: Sequence[Word], language: str) -> bool:
     if len(content) > 1 or last.tag in "PDF":
         return True
     points_back = words[0].text == "The" and last.tag == "N"  # "The gorge is deep"
-    return not (points_back or is_vague(content[0]) or commonness(content[0]) > (4 if last.tag == "A" else 5))
+    return not (
+        points_back
+        or last.text.endswith("ly")
+        or is_vague(content[0])
+        or commonness(content[0]) > (4 if last.tag == "A" else 5)
+    )
 
 
 def _cuts_a_phrase(statement: Statement, span: Span, words: Sequence[Word]) -> bool:
@@ -83,14 +90,53 @@ def _cuts_a_phrase(statement: Statement, span: Span, words: Sequence[Word]) -> b
     links = word_list("opens_no_answer")
     if in_a_figure or is_a_clause or words[0].text.lower() in links:
         return True
-    if before.endswith(("·", "-")) or after.startswith(("·", "-")):
+    if before.endswith(("·", "-")) or after.startswith(("·", "-")) or _after_an_initial(statement, span):
         return True
     if statement.language == "zh":
         runs_on = any(word.text in (*links, "处于", "位于") for word in words[1:-1]) and not ends_clause
-        return runs_on or (words[-1].tag == "V" and after.startswith("的"))
+        following = next((word for word in statement.words if word.start == span.end), None)
+        in_a_compound = (
+            following and following.tag in "NPA" and 1 in (len(following.text), len(words[-1].text))
+        )
+        return (
+            runs_on
+            or bool(in_a_compound and words[-1].tag in "NPA")
+            or (words[-1].tag == "V" and after.startswith("的"))
+        )
+    return _cuts_an_english_phrase(statement, span, words)
+
+
+def _cuts_an_english_phrase(statement: Statement, span: Span, words: Sequence[Word]) -> bool:
+    before, after = statement.text[: span.start], statement.text[span.end :]
+    has_verb, ends_clause = any(word.tag == "V" for word in words), not re.match(r" ?\w", after)
     previous = next((word for word in statement.words if word.end + 1 == span.start), None)
     following = next((word for word in statement.words if word.start == span.end + 1), None)
-    return (has_verb and not ends_clause) or any(
+    opens_a_clause = (
+        words[0].tag == "G"
+        or words[0].text.lower() in _CLAUSE_OPENERS
+        or (previous and previous.text in _CLAUSE_OPENERS)
+    )
+    joins_a_verb = (
+        any(a.text == "and" and b.tag in "VG" for a, b in pairwise(words)) and words[0].tag not in "VG"
+    )
+    inverted = (
+        not before and words[0].text in ("At", "In", "On", "Among") and after.startswith((" is ", " are "))
+    )
+    said_again = before == "The " and len(words) == 1 and words[0].text.islower()  # "The boards are…"
+    if (
+        joins_a_verb
+        or inverted
+        or said_again
+        or (has_verb and not (ends_clause and (opens_a_clause or words[0].tag == "V")))
+    ):
+        return True
+    return any(
         outer and outer.tag == inner.tag == "P" and outer.start and outer.text not in word_list("titles")
         for outer, inner in ((previous, words[0]), (following, words[-1]))
     )
+
+
+def _after_an_initial(statement: Statement, span: Span) -> bool:
+    """It starts or ends at the full stop of "William E. Simon"."""
+    stops = re.finditer(r"(?<=\b[A-Z])\. (?=[A-Z])", statement.text)
+    return any(span.end == stop.start() or span.start == stop.end() for stop in stops)

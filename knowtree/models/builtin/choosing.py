@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from knowtree.knowledge.terms import terms
 from knowtree.models.builtin.answers import tidied, will_do
 from knowtree.models.builtin.blanks import AFTER_EXAMPLE, IN_LIST, normal
 from knowtree.models.builtin.contexts import Form, Paragraph, anchors_in
@@ -15,6 +14,7 @@ from knowtree.models.builtin.points import Point
 from knowtree.models.builtin.rules import ChunkReader
 from knowtree.models.builtin.sorts import Phrase, Sort
 from knowtree.models.builtin.statements import Statement
+from knowtree.models.builtin.words import commonness
 from knowtree.models.reader import Reader
 from knowtree.shared.text import BLANK, count_words
 from knowtree.shared.types import Draft
@@ -22,10 +22,14 @@ from knowtree.shared.types import Draft
 LANGUAGES = ("en", "zh")
 DOUBTFUL = 0.5
 # How likely people must be to ask for a sentence's first card, its second, and so on.
-WORTH_ASKING = (0.005, 0.03, 0.045, 0.06)
-WORTH_ASKING_OF_THE_GENERAL = (0.015, 0.05)  # where it names nobody and no date
-WORTH_ASKING_OF_THE_STRAY = (0.15,)  # nor a figure, nor any of its section's terms
+WORTH_ASKING = (0.005, 0.035, 0.05, 0.065)
+LONG = 14  # words. A sentence that names nobody and no date has one card, or from this length two
+WORTH_ASKING_ELSEWHERE = (0.02, 0.25)  # the first only where the rules found a card too
+DIFFUSE = {"zh": 0.4}  # its likelihoods are spread over more spans
 REPEATS = 2  # of one answer in a chunk
+
+_SURE = {Sort.FIGURE: Wh.AMOUNT, Sort.EXPLANATION: None}
+_CONCEDES = re.compile(r"(?:\b(?:[Aa]lthough|[Ee]ven if|[Dd]espite)\b|即使|虽然|尽管)[^,，]*$")
 
 
 @dataclass(frozen=True)
@@ -97,12 +101,16 @@ def _points(
         (span.start, span.end): span
         for span in reversed(spans)
         if will_do(statement, span, chunk.title)
+        and not _is_everywhere(statement.text[span.start : span.end], chunk)
         and asked[normal(statement.text[span.start : span.end])] < REPEATS
     }
     chosen: list[Span] = []
-    if ruled and ruled.sort is Sort.INTRODUCED:  # the author has said what the sentence is there for
-        near = next((span for span in spans if _agree(span, ruled)), None)
-        chosen.append(Span(ruled.start, ruled.end, near.kind if near else Wh.THING, 1))
+    # An introduced term is what its sentence is there for. So is a measure or a reason, if nobody is named.
+    if ruled and (ruled.sort is Sort.INTRODUCED or (ruled.sort in _SURE and not anchors_in(statement))):
+        kind = _SURE.get(ruled.sort) or next((span.kind for span in spans if _agree(span, ruled)), Wh.THING)
+        chosen.append(Span(ruled.start, ruled.end, kind, 1))
+
+    trust = 2.5 if chunk.addresses_the_reader else 1.3  # in the rules' own choice
 
     def worth(option: Span) -> float:
         agreeing = [span for span in spans if not any(_agree(span, one) for one in chosen)]
@@ -111,9 +119,15 @@ def _points(
         one_of_many = IN_LIST.search(around) or AFTER_EXAMPLE.search(
             statement.prose, max(0, option.start - 50), option.start
         )
-        return share * (0.6 if one_of_many else 1) * (1.3 if ruled and _agree(option, ruled) else 1)
+        conceded = _CONCEDES.search(statement.prose[: option.start])
+        return (
+            share
+            * (0.5 if one_of_many or conceded else 1)
+            * (trust if ruled and _agree(option, ruled) else 1)
+        )
 
-    for least in _thresholds(n, statement, ruled, chunk)[len(chosen) :]:
+    says_no_more = chosen and count_words(statement.text) < LONG + 4
+    for least in () if says_no_more else _thresholds(n, statement, ruled, chunk)[len(chosen) :]:
         free = [
             one for one in options.values() if all(one.end <= c.start or c.end <= one.start for c in chosen)
         ]
@@ -127,19 +141,24 @@ def _points(
 
 
 def _thresholds(n: int, statement: Statement, ruled: Phrase | None, chunk: ChunkReader) -> Sequence[float]:
-    has_no_subject = statement.words[0].tag == "V"
-    if has_no_subject and not ruled:
-        return WORTH_ASKING_OF_THE_STRAY
-    if chunk.doubts[n] + statement.unsure >= DOUBTFUL:
-        return WORTH_ASKING_OF_THE_GENERAL[:1]
-    if anchors_in(statement):
-        return WORTH_ASKING
-    said, vocabulary = f" {normal(statement.text)} ", chunk.vocabulary
-    on_topic = vocabulary.headline & terms(statement.text) or any(
-        f" {term} " in said for term in vocabulary.marked
+    """The picker learned from an encyclopaedia. In a lecture or a manual, fewer sentences deserve a card."""
+    if (
+        chunk.doubts[n] + statement.unsure >= DOUBTFUL
+        or chunk.addresses_the_reader
+        or statement.words[0].tag == "V"
+    ):
+        return WORTH_ASKING_ELSEWHERE if ruled else WORTH_ASKING_ELSEWHERE[1:]
+    wanted = (
+        WORTH_ASKING if anchors_in(statement) else WORTH_ASKING[: 1 + (count_words(statement.text) >= LONG)]
     )
-    is_long = count_words(statement.text) >= 14
-    return WORTH_ASKING_OF_THE_GENERAL if ruled or on_topic or is_long else WORTH_ASKING_OF_THE_STRAY
+    return [least * DIFFUSE.get(statement.language, 1) for least in wanted]
+
+
+def _is_everywhere(answer: str, chunk: ChunkReader) -> bool:
+    """An everyday word that the chunk is about, as "loaf" is in a recipe, is guessed and not recalled."""
+    return (
+        not answer[0].isupper() and commonness(answer) > 3.2 and chunk.vocabulary.count(normal(answer)) >= 4
+    )
 
 
 def _agree(a: Span | Phrase, b: Span | Phrase) -> bool:

@@ -22,6 +22,7 @@ LONGEST = 52  # words, of a statement that cannot be had shorter
 _YEAR = re.compile(r"(?<![\d.,])(?:1\d|20)\d\d(?![\d%]|[.,]\d)")
 _SUBORDINATE = re.compile(r"(?:In|If|When|While|Although|For|To|With|Given|As|After) ")
 _FOREIGN = re.compile(r"《|\w[·•]\w|\b[A-Z]{2,}\b")  # names that the Chinese tagger misses
+_GIVES_ITS_SUBJECT = re.compile(r"(?:由于|因为|随着)[^，他她它其这该]{6,}，$")
 _REMARK = re.compile(r" ?[(（][^()（）]*[)）]")
 
 
@@ -138,8 +139,10 @@ def _stands(statement: Statement) -> bool:
 def _before_any_verb(statement: Statement, pronoun: re.Match[str]) -> bool:
     tags = {word.tag for word in statement.words if word.end <= pronoun.start()}
     owned = pronoun[0] in ("his", "her", "its", "their") and statement.words[0].tag == NAME
+    named = pronoun[0] not in "他她" and _GIVES_ITS_SUBJECT.match(statement.prose[: pronoun.start()])
     return not (
         owned
+        or named
         or (tags & {VERB, PARTICIPLE} and NAME in tags)
         or count_words(statement.prose[: pronoun.start()]) >= 12
     )

@@ -35,6 +35,8 @@ class Cues:
     """The author speaks of the text, the code or an invented example, not of the subject."""
     speaker: re.Pattern[str] = _NEVER
     """The paragraph is in the first person."""
+    addressing: re.Pattern[str] = _NEVER
+    """The author speaks to the reader."""
     chatty: re.Pattern[str] = _NEVER
     """Less likely to state a fact worth keeping."""
     example: re.Pattern[str] = _NEVER

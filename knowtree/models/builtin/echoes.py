@@ -100,9 +100,12 @@ def _object(point: Point, before: str, after: str) -> str | None:
         return None
     last = next(word for word in point.statement.words if word.end == found.end("last"))
     first = next(word for word in point.statement.words if word.start >= point.start)
-    if (last.text not in _PREPOSITIONS and last.tag not in "VG") or first.tag in "VG":
+    has_verb = any(word.tag == "V" and word.start >= point.start for word in point.statement.words)
+    if (last.text not in _PREPOSITIONS and last.tag not in "VG") or first.tag in "VG" or has_verb:
         return None
     is_noun = next(word for word in reversed(point.statement.words) if word.end <= point.end).tag in "NPOF"
     word = {Wh.THING: "what", Wh.PERSON: "whom", Wh.PLACE: "what place"}.get(point.kind)
+    if point.answer[0].isdigit():
+        word, is_noun = point.measure and f"what {point.measure}", True
     in_a_name = last.text in ("on", "of") and re.search(r" [A-Z]\w+ \w+$", found["head"]) and first.tag == "P"
     return f"{found['head']} {word}" if word and is_noun and not in_a_name else None

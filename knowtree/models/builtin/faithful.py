@@ -44,7 +44,7 @@ def is_faithful(question: str, point: Point) -> bool:
     if not _is_well_put(question, point) or not _is_grammatical(asked, words):
         return False
     answer = [n for n, word in enumerate(words) if point.start <= word.start < point.end]
-    places = _places(question, asked, words, answer)
+    places = _places(question, [word for word in asked if word.text != point.measure], words, answer)
     if places is None or not _is_specific([words[n] for n in places]) or not _in_order(places):
         return False
     first, last = min(*places, *answer), max(*places, *answer)
@@ -70,7 +70,7 @@ def _is_well_put(question: str, point: Point) -> bool:
         gives_away
         or several_for_one
         or leans(question)
-        or added(question, point.statement.text)
+        or added(question, f"{point.statement.text} {point.measure}")
         or _UNFIT.search(question)
     )
 

@@ -19,7 +19,7 @@ _AMOUNT = re.compile(
     r"[ 多余万亿]*(?P<unit>[^\d(（]{0,6})"
 )
 _YEAR = re.compile(r"(?:公元前? ?)?\d{3,4} ?年")
-_DATE = re.compile(r"\d ?[月日]|\d{2,4} ?年|世纪|[时初末]期$|年间$")
+_DATE = re.compile(r"\d ?[月日]|\d{2,4} ?年|世纪|时期$|年间$")
 _AT = tuple("在于到从自往至向去达抵")
 _COUNTERS = tuple("个位名座种条次项所家支部件首场届份张只台艘枚门层")
 # One of several, an example, or in a clause that the sentence only concedes or supposes.

@@ -32,7 +32,7 @@ SAME_TOPIC = 0.7
 # Probabilities, by the trained network
 TRANSLATION = 0.12
 SAME_ANSWER = 0.55
-RELATED = 0.6
+RELATED = 0.65
 # How sure the entailment model must be, by how well the words match
 ENTAILED = {Match.CLOSE: 0.2, Match.LOOSE: 0.85}
 
@@ -70,6 +70,8 @@ class BuiltinJudge:
         cloze, found = a.is_cloze or b.is_cloze, None
         if candidate.similarity >= WORTH_A_LOOK or a.question.casefold() == b.question.casefold():
             found = self._compare_clozes(a, b, candidate.similarity) if cloze else self._compare(a, b)
+        if found is Relation.SAME and overrule(a, b, found) is found and _ask_for_different_words(a, b):
+            return Relation.RELATED
         # Only the rules' stricter match may raise a conflict.
         if (
             across_languages(a, b)
@@ -96,7 +98,7 @@ class BuiltinJudge:
         )
 
     def _compare_clozes(self, a: Node, b: Node, similarity: float) -> Relation | None:
-        """Two cards of one statement are one knowledge point, unless they ask for different parts of it."""
+        """Whether they are one statement, wherever the blanks are."""
         ours, theirs = wording(a.statement), wording(b.statement)
         if similarity >= CLOSE_PARAPHRASE or ours.content.keys() == theirs.content.keys():
             found = match(ours, theirs, self.embedder)
@@ -106,8 +108,7 @@ class BuiltinJudge:
                 and self.entailed(a.statement, b.statement) >= ENTAILED[Match.LOOSE]
             )
             if found is Match.FULL or reworded:
-                is_same = overrule(a, b, Relation.SAME) is Relation.SAME
-                return Relation.RELATED if is_same and _ask_for_different_words(a, b) else Relation.SAME
+                return Relation.SAME
         one_question = a.is_cloze and b.is_cloze and wording(a.question).words == wording(b.question).words
         return self._compare(a, b) if one_question else None
 
@@ -129,7 +130,9 @@ class BuiltinJudge:
             sure = (
                 dimensions[0] == dimensions[1] and self.embedder.cosine(a.question, b.question) >= PARAPHRASE
             )
-            return Relation.SAME if sure else Relation.RELATED
+            own, other = (set(x.content) - set(y.content) for x, y in (questions, questions[::-1]))
+            differ = own and other and len(own | other) > 3 and not across_languages(a, b)
+            return Relation.SAME if sure and not differ else Relation.RELATED
         return Relation.SAME
 
     def _ask_the_same(self, a: Node, b: Node) -> bool:
@@ -203,9 +206,12 @@ def _answers_exclude(a: Node, b: Node) -> bool:
 
 
 def _ask_for_different_words(a: Node, b: Node) -> bool:
-    """Of one statement. A term and its definition are one point, whichever is asked for."""
-    ours, theirs = terms(a.answer) | _figures(a.answer), terms(b.answer) | _figures(b.answer)
-    return not ours & theirs and len(terms(a.statement) - ours - theirs) >= 3
+    """Each gives the other's answer away. A term and its definition are one point, whichever is asked for."""
+    ours, theirs, asked, also_asked = (
+        terms(text) | _figures(text) for text in (a.answer, b.answer, a.question, b.question)
+    )
+    crosswise = ours - theirs and theirs - ours and ours & also_asked and theirs & asked
+    return bool(crosswise) and len((asked | also_asked) - ours - theirs) >= 3
 
 
 def _figures(text: str) -> set[str]:

@@ -1,5 +1,6 @@
 """Whether two texts say the same thing, word by word. Numbers and negation are left to the guards."""
 
+from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum
 from itertools import combinations, pairwise
@@ -43,6 +44,8 @@ def match(a: Wording, b: Wording, embedder: Embedder, beside: tuple[Wording, Wor
     if sorted(a.formulas) != sorted(b.formulas) or max(len(a.words), len(b.words)) > MAX_WORDS:
         return Match.FULL if (a.words, a.formulas) == (b.words, b.formulas) else Match.NO
     if opposed(a.text, b.text) or (a.symbols - b.symbols and b.symbols - a.symbols):
+        return Match.NO
+    if Counter(a.codes) - Counter(b.codes) and Counter(b.codes) - Counter(a.codes):
         return Match.NO
     if _roles_differ(a, b):  # unless the grammar changed too: "preference pairs", "pairs of preferences"
         regrammared = ("of" in a.words) != ("of" in b.words)

@@ -15,7 +15,7 @@ from knowtree.shared.text import VERBATIM, WORD
 from knowtree.shared.types import Draft
 
 SURE = 3.0  # log-odds of the reader's answer, against none and against any other
-TAUGHT = 0.6  # of a statement's terms, which its cards must show between them
+TAUGHT = {"en": 0.5, "zh": 0.7}  # of a statement's terms, which its cards must show between them
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,8 @@ def _without_surplus(asked: dict[Point, str | None]) -> dict[Point, str | None]:
     stated = terms(best.statement.text)
     shown = terms(" ".join(f"{question} {point.answer}" for point, question in questions.items()))
     if (
-        len(stated & shown) >= TAUGHT * len(stated)
-        and (best in questions or not best.is_introduced)
+        len(stated & shown) >= TAUGHT[best.statement.language] * len(stated)
+        and (best in questions or not best.is_essential)
         and questions
     ):
         return dict(questions)

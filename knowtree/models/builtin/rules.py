@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import filterfalse, islice, pairwise
 
 from knowtree.documents.sentences import cells
@@ -26,6 +27,7 @@ from knowtree.shared.markup import Reading, read
 from knowtree.shared.text import WORD, count_words, has_han
 from knowtree.shared.types import Chunk, Draft
 
+_QUOTED = re.compile(r'["“][^"“”]*["”]?')
 _ABOUT_CODE = re.compile(r"implementation|from scratch|实现", re.IGNORECASE)
 
 
@@ -48,6 +50,14 @@ class ChunkReader:
             n: statement_of(reading, _language(reading.text, self.language))
             for n, reading in self.readings.items()
         }
+
+    @cached_property
+    def addresses_the_reader(self) -> bool:
+        """As a textbook or a manual does. What is in quotation marks is someone else's."""
+        said = ((one.cues, _QUOTED.sub("", one.prose)) for one in self.statements.values())
+        return sum(bool(cues.addressing.search(prose)) for cues, prose in said) > 1 + 0.08 * len(
+            self.statements
+        )
 
     def drafts(self) -> Iterator[Draft]:
         """At most one card a sentence. A row whose first cell recurs in its table gives none."""

@@ -13,6 +13,7 @@ from knowtree.shared.text import MATH, SENTENCE_END, VERBATIM, count_words, mask
 MIN_WORDS, EASY_WORDS, MAX_WORDS = 4, 28, 45
 
 _ROLE = re.compile(r":\w+:")
+_QUOTES_SOMEONE = re.compile(r'[(（]|["“「](?![^"”」，,]{1,16}["”」])')  # and not just a term
 _NARROW_COMMA = re.compile(r"(?<!\d),|,(?!\d{3})")
 _MARKUP = re.compile(
     r"https?://|www\.|\w@\w|[*|{}\\<>#~]|___|\]\(|\[\w*\]"  # addresses and markup
@@ -231,7 +232,9 @@ def is_clean(statement: Statement, most_words: int = MAX_WORDS) -> bool:
         or any(prose.count(left) != prose.count(right) for left, right in _PAIRS)
     ):
         return False
-    return not cues.narration.search(prose) and prose[0] not in '"“「(（' and statement.bare_symbols <= 2
+    return (
+        not cues.narration.search(prose) and not _QUOTES_SOMEONE.match(prose) and statement.bare_symbols <= 2
+    )
 
 
 def has_loose_pronoun(statement: Statement) -> bool:

@@ -20,6 +20,7 @@ _HOW_MANY = re.compile(
 _SYMBOL = re.compile(
     rf"{CODE.pattern}|!=|[*<>=^&|+×÷≤≥≠]+|(?<= )[-/](?= )|(?<=\b[a-z])/(?=[a-z]\b)|(?<!\S)--?[A-Za-z]+"
 )
+_CODE = re.compile(r"(?<![A-Za-z\d])[A-Z][A-Z\d]+(?:- ?[A-Z\d]+)+(?![a-z])")
 _WHICH = {"what", "which", "much", "many", "什么", "哪个", "哪种", "座", "哪座", "哪条", "条"}
 _UNCOUNTED = {"a", "an", "the", ",", "，", ".", "。", "?", "？"}
 
@@ -37,6 +38,8 @@ class Wording:
     formulas: tuple[str, ...]
     symbols: frozenset[str]
     """Operators and code, which must match to the letter."""
+    codes: tuple[str, ...]
+    """Such as a part number, which is another with one more letter."""
     asks_for: str | None
     """The "city" of "Which city…?", which "Where…?" leaves unsaid."""
 
@@ -89,6 +92,7 @@ def wording(text: str) -> Wording:
         numbers,
         formulas,
         frozenset(_SYMBOL.findall(MATH.sub(" ", text))),
+        tuple(code.replace(" ", "") for code in _CODE.findall(MATH.sub(" ", text))),
         asks_for,
     )
 

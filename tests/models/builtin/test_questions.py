@@ -88,6 +88,7 @@ def test_a_question_that_claims_something_else_fails(marked, question):
         ("面团由[面粉]、水和盐组成。", Wh.THING, None),
         ("如果[压力]过低，阀门就会关闭。", Wh.THING, None),
         ("The chemist [James Dewar] made liquid oxygen.", Wh.PERSON, "Which chemist made liquid oxygen?"),
+        ("The loaf is baked at [230 °C].", Wh.AMOUNT, "The loaf is baked at what temperature?"),
         ("The hall has [six] doors.", Wh.AMOUNT, "The hall has how many doors?"),
         ("In [1932], the bridge opened.", Wh.TIME, "The bridge opened in what year?"),
         ("In [1932], the bridge that Dorman built opened.", Wh.TIME, None),

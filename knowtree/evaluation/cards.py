@@ -43,19 +43,18 @@ class Grader:
         """By the first review, and by the second, which sees more cards and lets several share a point."""
         if not references or not cards:
             return [(False, False)] * len(references)
-        shelf = _Shelf(cards, self.embedder)
+        shelf = _Shelf(cards, self)
 
         def review(reference: Node) -> tuple[bool, bool]:
             first = self.reviewer.covers(reference, shelf.nearest(reference, FIRST_LOOK), together=False)
             wider = shelf.nearest(reference, SECOND_LOOK)
             return first, first or self.reviewer.covers(reference, wider, together=True)
 
-        self.embedder.remember([reference.statement for reference in references])
         return self.reviewer.each(review, references)
 
     def covering(self, reference: Node, cards: Sequence[Node]) -> list[Node]:
         """Those that each teach its whole point."""
-        nearest = _Shelf(cards, self.embedder).nearest(reference, FIRST_LOOK) if cards else []
+        nearest = _Shelf(cards, self).nearest(reference, FIRST_LOOK) if cards else []
         return [card for card in nearest if self.reviewer.covers(reference, [card], together=False)]
 
     def topics(self, document: Material) -> Scores:
@@ -80,15 +79,20 @@ class Grader:
 
 
 class _Shelf:
-    def __init__(self, cards: Sequence[Node], embedder: Embedder) -> None:
-        self._cards, self._embedder = cards, embedder
-        self._vectors = np.array(embedder.remember([card.statement for card in cards]))
+    """A reviewer that only counts words has no use for cards that are near in meaning alone."""
+
+    def __init__(self, cards: Sequence[Node], grader: Grader) -> None:
+        self._cards, self._embedder = cards, grader.embedder if grader.reviewer.reads else None
         self._terms = [terms(card.statement) for card in cards]
+        if self._embedder:
+            self._vectors = np.array(self._embedder.remember([card.statement for card in cards]))
 
     def nearest(self, to: Node, most: int) -> list[Node]:
-        """So many by meaning, and so many by words."""
-        (vector,), wanted = self._embedder.remember([to.statement]), terms(to.statement)
-        distances = -self._vectors @ vector, [-len(wanted & own) for own in self._terms]
+        """So many by words, and so many by meaning."""
+        wanted = terms(to.statement)
+        distances = [np.array([-len(wanted & own) for own in self._terms])]
+        if self._embedder:
+            distances.append(-self._vectors @ self._embedder.remember([to.statement])[0])
         orders = (np.argsort(each, kind="stable")[:most] for each in distances)
         return list(dict.fromkeys(self._cards[n] for order in orders for n in order))
 

@@ -101,7 +101,9 @@ class Models:
 
     @cached_property
     def _encoder(self) -> Embedder:
-        return self.embedder if self.embedder.name == weights.ENCODER else Embedder(weights.ENCODER)
+        """The embedder itself where that is the same model, or a copy of it in a folder of its name."""
+        name = self._settings.encoder or weights.ENCODER
+        return self.embedder if Path(self.embedder.name).name == Path(name).name else Embedder(name)
 
     @cached_property
     def builtin_extractor(self) -> Extractor:
@@ -114,7 +116,9 @@ class Models:
         if self._settings.builtin_cards == "blanks":
             return BuiltinExtractor()
         chooser = Chooser(Picker(self._encoder, self._weights("picker")), self.reader)
-        return BuiltinExtractor((chooser, Asker(Writer(self._weights("writer")), self.reader)))
+        return BuiltinExtractor(
+            (chooser, Asker(Writer(self._settings.writer, self._weights("writer")), self.reader))
+        )
 
     @cached_property
     def builtin_judge(self) -> Judge:

@@ -28,6 +28,8 @@ class Settings(BaseSettings):
     entailment_model: str = "cross-encoder/nli-MiniLM2-L6-H768"
     reranker: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
     reader: str = "deepset/tinyroberta-squad2"
+    writer: str = "google/flan-t5-base"
+    encoder: str | None = None
     builtin_cards: Literal["questions", "blanks"] = "questions"
     builtin_weights: Path | None = None
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
-from knowtree.library.files import reading, replacing
+from knowtree.library.files import reading
 from knowtree.shared.errors import KnowtreeError, UsageError
 
 FILE = "record.json"
@@ -25,8 +25,7 @@ class Record(BaseModel):
 
     def save(self, folder: Path) -> Self:
         """Last of all, since it marks the run as finished."""
-        with replacing(folder / FILE) as file:
-            file.write(f"{self.model_dump_json(indent=2)}\n".encode())
+        (folder / FILE).write_text(f"{self.model_dump_json(indent=2)}\n", "utf-8")
         return self
 
 

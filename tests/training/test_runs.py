@@ -133,9 +133,10 @@ def test_a_built_in_part_is_trained_and_takes_the_shipped_ones_place(run, labell
     }
 
 
-def test_the_writer_learns_only_from_questions_that_keep_to_their_sentence(labelled, tmp_path):
-    from knowtree.training.builtin import writer
-
-    record = writer.train(labelled[:1], tmp_path, steps=2, base="google/flan-t5-small")
-    assert record.counts["examples"] + record.counts["kept aside"] == 2 * 30  # not "how fast", nor "he"
-    assert any(tensor.any() for name, tensor in adapter(tmp_path).items() if "lora_B" in name)
+def test_the_writer_learns_only_from_questions_that_keep_to_their_sentence(
+    run, labelled, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("KNOWTREE_WRITER", "google/flan-t5-small")
+    counts = trained(run, "builtin", "writer", labelled[0], "-o", tmp_path)["counts"]
+    assert counts["examples"] + counts["kept aside"] == 2 * 30  # not "how fast", nor "he"
+    assert any(tensor.any() for name, tensor in adapter(tmp_path / "writer").items() if "lora_B" in name)

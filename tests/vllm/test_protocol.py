@@ -1,10 +1,11 @@
-"""The fleet against a real vLLM server with two adapters: `make test-vllm`.
+"""The fleet against a real vLLM server with three adapters: `make test-vllm`.
 
-The model is tiny and the adapters are random, so this checks the protocol and says nothing of quality.
+The model is tiny and two adapters are random, so this checks the protocol and says nothing of quality.
 """
 
 import json
 import os
+import subprocess
 import sys
 from contextlib import closing
 from dataclasses import replace
@@ -23,8 +24,10 @@ from knowtree import KnowledgeBase
 from knowtree.answering.chat import ChatReasoner
 from knowtree.answering.roles import Finding
 from knowtree.models.chat import ChatClient
+from knowtree.prompts.judging import pair_request
 from knowtree.prompts.request import STRING, Request, object_of
 from knowtree.shared.settings import Settings
+from knowtree.shared.types import Node
 from tests import rig
 from tests.samples import deck
 
@@ -50,12 +53,22 @@ def write_adapter(folder, config, rank):
     return f"--adapter={folder.name}={folder}"
 
 
+def train_adapter(folder):
+    """A few real steps teach it to call every pair `none`."""
+    pairs = ({"a": f"Who built pump {n}?", "b": f"Where is valve {n}?", "label": "none"} for n in range(20))
+    (folder / "pairs.jsonl").write_text("".join(json.dumps(pair) + "\n" for pair in pairs))
+    for command in ("data pairs.jsonl -o data", "sft judge data --recipe smollm2-135m --scored 0 -o trained"):
+        subprocess.run([sys.executable, "-m", "knowtree", "train", *command.split()], cwd=folder, check=True)
+    return f"--adapter=trained={folder / 'trained'}"
+
+
 @pytest.fixture(scope="module")
 def pool_url(tmp_path_factory):
     folder, (port,) = tmp_path_factory.mktemp("pool"), free_ports(1)
     model = snapshot_download(BASE, allow_patterns=["*.json", "*.txt", "model.safetensors"])
     config = json.loads(Path(model, "config.json").read_text())
     adapters = [write_adapter(folder / name, config, rank) for name, rank in (("extract", 8), ("judge", 4))]
+    adapters.append(train_adapter(folder))
     command = [sys.executable, "-m", "knowtree", "pool", model, *adapters, "--port", port]
     command += ["--vllm", os.environ["VLLM_PROGRAM"], "--", "--dtype", "float32", "--enforce-eager"]
     command += ["--max-model-len", 2048, "--override-generation-config", '{"max_new_tokens": 120}']
@@ -97,6 +110,18 @@ def ask(model, salt):
 def test_a_name_selects_an_adapter(counted):
     replies = [ask(model, "aa") for model in ("base", "extract", "judge", "judge")]
     assert (len(set(replies)), replies[2]) == (3, replies[3])
+
+
+def test_an_adapter_of_train_sft_gives_what_it_learned_with_no_grammar(pool_url):
+    prompt = pair_request(Node("Who built pump 30?", ""), Node("Where is valve 30?", "")).text
+    body = {"messages": [{"role": "user", "content": prompt}], "max_tokens": 12, "temperature": 0}
+    with rig.client(pool_url, KEY) as client:
+        replies = [
+            client.post("/v1/chat/completions", json=body | {"model": name}).json()
+            for name in ("base", "trained")
+        ]
+    learned = [reply["choices"][0]["message"]["content"] == '{"relation":"none"}' for reply in replies]
+    assert learned == [False, True]
 
 
 def test_a_salt_keeps_prefixes_apart(counted):

@@ -186,8 +186,10 @@ class Explainer:
                 return blame(Blame.CHUNKING, reason, *said, *cards)
             if len(own) > 1 and not any(locate(fact, [plain(text)], trace.outline.title) for text in said):
                 return blame(Blame.CHUNKING, "A chunk ends in the middle of it.", *said)
+        others = trail.cards_of(places)
+        wrote = "asked for something else" if others else "wrote no card"
         return blame(
-            Blame.EXTRACTION, f"The extractor ({trace.extractor}) read it, and wrote no card.", *said
+            Blame.EXTRACTION, f"The extractor ({trace.extractor}) read it, and {wrote}.", *said, *others
         )
 
     def _own_fault(self, card: Card, id: str) -> Finding | None:

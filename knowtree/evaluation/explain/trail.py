@@ -94,6 +94,11 @@ class Trail:
         words = {word for word in WORD.findall(text.casefold()) if word.isalpha() and word not in squeezed}
         return bool(digits or words) or (has_negation(text) and not has_negation(there))
 
+    def cards_of(self, places: Sequence[Place]) -> list[Node]:
+        extractions = ((place, self.trace.chunks[place.chunk].extraction) for place in places)
+        found = (d.node for place, made in extractions if made for d in made.drafts if place.index in d.cites)
+        return list(dict.fromkeys(found))
+
     def cuts(self) -> Iterator[tuple[Place, Place]]:
         return ((a, b) for a, b in pairwise(self.places) if a.chunk != b.chunk)
 

@@ -88,7 +88,12 @@ def _cuts_a_phrase(statement: Statement, span: Span, words: Sequence[Word]) -> b
     has_verb, ends_clause = any(word.tag == "V" for word in words), not re.match(r" ?\w", after)
     is_a_clause = has_verb and re.search("(?:^|[,，] ?)$", before) and re.match(" ?[,，。.!]", after)
     links = word_list("opens_no_answer")
-    if in_a_figure or is_a_clause or words[0].text.lower() in links:
+    if (
+        in_a_figure
+        or is_a_clause
+        or words[0].text.lower() in links
+        or (has_verb and ", " in statement.text[span.start : span.end])
+    ):
         return True
     if before.endswith(("·", "-")) or after.startswith(("·", "-")) or _after_an_initial(statement, span):
         return True

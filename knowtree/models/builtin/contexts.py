@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from knowtree.models.builtin.grounding import opens_leaning
 from knowtree.models.builtin.references import Read, resolved
@@ -18,6 +19,7 @@ from knowtree.models.builtin.words import NAME, NOUN, PARTICIPLE, VERB, commonne
 from knowtree.shared.text import SENTENCE_END, count_words
 
 LONGEST = 52  # words, of a statement that cannot be had shorter
+JOINTS = 10  # that are tried
 
 _YEAR = re.compile(r"(?<![\d.,])(?:1\d|20)\d\d(?![\d%]|[.,]\d)")
 _SUBORDINATE = re.compile(r"(?:In|If|When|While|Although|For|To|With|Given|As|After) ")
@@ -91,7 +93,8 @@ def _pieces(whole: Statement) -> list[Statement]:
         whole = _without_remarks(whole)
     if _stands(whole):
         return [whole]
-    for found in reversed(list(cues.joint.finditer(whole.prose))):
+    joints = list(islice(cues.joint.finditer(whole.prose), JOINTS))
+    for found in reversed(joints):
         head = opening(whole, found.start())
         if head and _stands(head):
             rest = rest_of(whole, found.end())
@@ -99,7 +102,7 @@ def _pieces(whole: Statement) -> list[Statement]:
                 head,
                 *(_pieces(rest) if _has_subject(rest) and not cues.governing.search(head.prose) else ()),
             ]
-    for found in cues.joint.finditer(whole.prose):
+    for found in joints:
         rest, dropped = rest_of(whole, found.end()), whole.prose[: found.start()]
         if cues.governing.search(dropped) or _is_open(dropped):
             break
@@ -170,12 +173,16 @@ def anchors_in(statement: Statement) -> int:
 def _without_remarks(statement: Statement) -> Statement:
     text = statement.text
     for found in reversed(list(_REMARK.finditer(statement.prose))):
-        text = text[: found.start()] + text[found.end() :]
+        if not statement.cues.exception.search(found[0]):
+            text = text[: found.start()] + text[found.end() :]
     return replace(statement, text=text, emphasis=())
 
 
 def opening(whole: Statement, end: int) -> Statement | None:
     """Up to a joint, if that is a statement by itself."""
+    in_a_list = whole.prose[end] in ";；" and re.search("[:：]", whole.prose[:end])
+    if in_a_list or whole.cues.exception.search(whole.prose, end):
+        return None
     text = whole.text[:end].rstrip() + ("。" if whole.language == "zh" else ".")
     head = replace(whole, text=text, emphasis=tuple(span for span in whole.emphasis if span[1] < len(text)))
     prose, unfinished = head.prose[:-1], head.cues.unfinished
@@ -190,9 +197,7 @@ def opening(whole: Statement, end: int) -> Statement | None:
 
 def _has_subject(rest: Statement) -> bool:
     tags = [word.tag for word in rest.words]
-    opening = tags[: tags.index(VERB)] if VERB in tags else []
+    lead = tags[: tags.index(VERB)] if VERB in tags else []
     if rest.language == "zh":
-        return opening[:1] == [NAME] or "·" in rest.text[:6]
-    return opening[:1] == [NAME] or (
-        NOUN in opening and rest.text.startswith("The ") and "," not in rest.text[:40]
-    )
+        return lead[:1] == [NAME] or "·" in rest.text[:6]
+    return lead[:1] == [NAME] or (NOUN in lead and rest.text.startswith("The ") and "," not in rest.text[:40])

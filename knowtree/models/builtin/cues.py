@@ -25,6 +25,8 @@ class Cues:
     """An opener that can be left out only where names or dates say what is meant."""
     joint: re.Pattern[str] = _NEVER
     """Where a sentence may be cut, so that what comes before is true by itself."""
+    exception: re.Pattern[str] = _NEVER
+    """The rest is not true without the clause that has it."""
     governing: re.Pattern[str] = _NEVER
     """A condition or someone's claim, which may reach past a joint."""
     opener: re.Pattern[str] = _NEVER

@@ -18,7 +18,7 @@ _ONE_OF_MANY = re.compile(r"\b(?:such as|includ\w+|like|for example)\b|[\"“]")
 
 def question(point: Point) -> str | None:
     text = point.statement.text
-    before, after = text[: point.start], text[point.end :].removesuffix(".")
+    before, after = text[: point.start], text[point.end :].rstrip(".!")
     if (
         count_words(before + after) > LONGEST
         or re.search(r"[.;:] ", before + after)

@@ -22,7 +22,7 @@ _BE = {"is", "are", "was", "were", "be", "been", "being"}
 _PREPOSITIONS = set("by in on at to from for with as into of".split())
 _HEDGES = re.compile(
     r"\b(?:if|unless|only|except|apart|may|might|could|would|should|must|perhaps|possibly|reportedly|allegedly"
-    r"|sometimes|rarely|before|after|until|first|last|most|least)\b",
+    r"|always|sometimes|rarely|before|after|until|first|last|most|least)\b",
     re.IGNORECASE,
 )
 _CLAIMED = re.compile(
@@ -83,7 +83,8 @@ def _keeps_the_qualifiers(question: str, point: Point, first: int, last: int) ->
         has_negation(stretch) == has_negation(question)
         and set(_HEDGES.findall(stretch.lower())) <= set(_HEDGES.findall(question.lower()))
         and not _CLAIMED.search(text[: words[first].start])
-        and not re.search(r"\b(?:if|unless|only when|except)\b", text[words[last].end :])
+        and not point.statement.cues.exception.search(text, words[last].end)
+        and not re.search(r"\bif\b", text[words[last].end :])
     )
 
 

@@ -117,7 +117,9 @@ def _naming(point: Point, before: str, after: str) -> str | None:
             return f"{lead}哪位{before[len(lead) :].strip()}{after}？"
         return f"{before}谁{after}？" if alone and not before.endswith("的") else None
     earlier = [word for word in point.statement.words if word.end <= point.start]
-    if earlier[1:] and earlier[-1].text == "为":  # 为什么 would be "why"
+    if (
+        earlier[1:] and earlier[-1].text == "为" and not re.search("称[^，]*$", before)
+    ):  # 为什么 would be "why"
         word = "为多少" if re.fullmatch(_NUMBER, point.answer) else "是什么"
         return f"{before[:-1]}{word}{after}？" if alone and earlier[-2].tag != "V" else None
     if point.kind is Wh.PLACE or before.endswith("位于"):
@@ -147,5 +149,7 @@ def _thing(point: Point, before: str, after: str, *, alone: bool) -> str | None:
 
 
 def _nouns_before(point: Point) -> list[Word]:
-    earlier = reversed([word for word in point.statement.words if word.end <= point.start])
+    earlier = reversed(
+        [word for word in point.statement.words if word.end <= point.start and word.text != "“"]
+    )
     return list(takewhile(lambda word: word.tag in "NP", earlier))[::-1]

@@ -85,8 +85,8 @@ class Picker:
             spans = []
             if tokens.offsets:
                 scores, _, kinds = self._network([torch.from_numpy(tokens.states)])
-                best = scores[0].flatten().exp().topk(min(LIKELIEST, len(tokens.offsets)))
-                for likelihood, index in zip(best.values.tolist(), best.indices.tolist(), strict=True):
+                best = scores[0].flatten().topk(min(LIKELIEST, len(tokens.offsets)))
+                for likelihood, index in zip(best.values.exp().tolist(), best.indices.tolist(), strict=True):
                     first, width = divmod(index, scores.shape[2])
                     start, end = tokens.offsets[first][0], tokens.offsets[first + width][1]
                     kind = Wh(int(kinds[0, first, width].argmax()))

@@ -190,7 +190,8 @@ def _parts(whole: Statement) -> Iterator[Statement]:
         part = Statement(head + stop, whole.language, emphasis, whole.follows)
         main_clause = head.rfind(", ") if re.match(r"(?:In|If|When|For|To|With|Given|As) ", head) else -1
         has_verb = any(word.tag == VERB and word.start > main_clause for word in part.words)
-        if has_verb and not cues.unfinished.search(head):
+        in_a_list = found[0][0] in ";；" and re.search("[:：]", head)
+        if has_verb and not in_a_list and not cues.unfinished.search(head):
             yield part
     colon = re.fullmatch(r"([^:：;；]+(?:: |：|:(?!\d)))[^:：;；]+", whole.prose)
     if (

@@ -15,7 +15,6 @@ from knowtree.models import hub
 from knowtree.models.builtin import weights
 from knowtree.shared.errors import ModelUnavailable
 
-BASE = "google/flan-t5-base"
 SCALE = 2  # the adapter's alpha over its rank
 BATCH, MAX_TOKENS = 32, 48
 
@@ -28,7 +27,8 @@ def prompt(title: str, sentence: str, answer: str, *, full: bool = True) -> str:
 class Writer:
     """Safe to share between threads."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, base: str, folder: Path) -> None:
+        self._base = base
         self._adapter, self._lock = folder / "adapter_model.safetensors", Lock()
 
     def questions(self, prompts: Sequence[str]) -> list[str]:
@@ -52,24 +52,24 @@ class Writer:
         import ctranslate2
         import torch
 
-        tokenizer, adapter = hub.load("AutoTokenizer", BASE), weights.tensors(self._adapter)
+        tokenizer, adapter = hub.load("AutoTokenizer", self._base), weights.tensors(self._adapter)
         cache = user_cache_path("knowtree", appauthor=False)
-        folder = cache / f"writer-{sha256(self._adapter.read_bytes()).hexdigest()[:16]}"
+        folder = cache / f"writer-{sha256(self._adapter.read_bytes() + self._base.encode()).hexdigest()[:16]}"
         try:
             cache.mkdir(parents=True, exist_ok=True)
             with FileLock(cache / "writer.lock"):
                 if not folder.is_dir():
-                    _convert(adapter, tokenizer, folder)
+                    _convert(self._base, adapter, tokenizer, folder)
             return tokenizer, ctranslate2.Translator(str(folder), intra_threads=torch.get_num_threads())
         except (OSError, RuntimeError) as error:
             raise ModelUnavailable(f"the question writer cannot be kept in {folder}: {error}") from error
 
 
-def _convert(adapter: dict[str, Any], tokenizer: Any, folder: Path) -> None:
+def _convert(base: str, adapter: dict[str, Any], tokenizer: Any, folder: Path) -> None:
     """The adapter is added into the base's weights, so that serving needs no training library."""
     from ctranslate2.converters import TransformersConverter
 
-    model = hub.load("AutoModelForSeq2SeqLM", BASE).requires_grad_(False)
+    model = hub.load("AutoModelForSeq2SeqLM", base).requires_grad_(False)
     for name, down in adapter.items():
         if name.endswith(".lora_A.weight"):
             layer = model.get_submodule(name.removeprefix("base_model.model.").removesuffix(".lora_A.weight"))

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from knowtree.models import hub
 from knowtree.models.builtin import grounding
-from knowtree.models.builtin.writer import BASE, SCALE, prompt
+from knowtree.models.builtin.writer import SCALE, prompt
 from knowtree.shared.errors import BadDocument
+from knowtree.shared.settings import Settings
 from knowtree.shared.text import count_words
 from knowtree.training import runs
 from knowtree.training.labelled import Labelled, labelled_sentences
@@ -40,10 +41,11 @@ def examples(sentence: Labelled) -> Iterator[tuple[str, str]]:
             yield from [example] * (2 if kept >= FULL else 1)
 
 
-def train(files: Sequence[Path], out: Path, steps: int | None = None, base: str = BASE) -> Record:
+def train(files: Sequence[Path], out: Path, steps: int | None = None) -> Record:
     from peft import LoraConfig, get_peft_model
     from transformers import DataCollatorForSeq2Seq, Trainer, TrainingArguments, set_seed
 
+    base = Settings.load().writer
     tokenizer = hub.load("AutoTokenizer", base)
     sides: tuple[list[dict[str, list[int]]], ...] = ([], [])
     for sentence in labelled_sentences(files):

@@ -85,6 +85,7 @@ def test_a_question_that_claims_something_else_fails(marked, question):
         ("输入为正时，函数的导数为[1]。", Wh.AMOUNT, "输入为正时，函数的导数为多少？"),
         ("法国的首都为[巴黎]。", Wh.THING, "法国的首都是什么？"),
         ("高清节目使用[数字电视标准]。", Wh.THING, "高清节目使用什么标准？"),
+        ("诉讼时效期间是[三年]，但是法律另有规定的除外。", Wh.AMOUNT, None),
         ("面团由[面粉]、水和盐组成。", Wh.THING, None),
         ("如果[压力]过低，阀门就会关闭。", Wh.THING, None),
         ("The chemist [James Dewar] made liquid oxygen.", Wh.PERSON, "Which chemist made liquid oxygen?"),

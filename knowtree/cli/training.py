@@ -15,6 +15,7 @@ from knowtree.cli.running import opened
 from knowtree.shared.errors import UsageError
 
 if TYPE_CHECKING:
+    from knowtree.training.adapters import Run
     from knowtree.training.record import Record
 
 app = typer.Typer(help="Make data sets, and train adapters on them.", no_args_is_help=True)
@@ -108,17 +109,7 @@ def sft(
     json: Json = False,
 ) -> None:
     """Train a LoRA adapter to give the data set's replies."""
-
-    def train() -> "Record":
-        from knowtree.training.recipe import Recipe
-
-        settings = Recipe.load(recipe)
-        from knowtree.training.adapters import Run
-
-        with reviewing.reviewer(reviewer, reviewer_url) as review:
-            return Run(data, out, settings, review, steps, scored).sft(task)
-
-    _run(out, json, train)
+    _adapter(data, out, recipe, (reviewer, reviewer_url), steps, scored, json, lambda run: run.sft(task))
 
 
 @app.command()
@@ -135,17 +126,7 @@ def grpo(
     json: Json = False,
 ) -> None:
     """Train an extraction adapter further, on rewards for recall, accuracy and structure."""
-
-    def train() -> "Record":
-        from knowtree.training.recipe import Recipe
-
-        settings = Recipe.load(recipe)
-        from knowtree.training.adapters import Run
-
-        with reviewing.reviewer(reviewer, reviewer_url) as review:
-            return Run(data, out, settings, review, steps, scored).grpo(adapter)
-
-    _run(out, json, train)
+    _adapter(data, out, recipe, (reviewer, reviewer_url), steps, scored, json, lambda run: run.grpo(adapter))
 
 
 @app.command()
@@ -166,6 +147,29 @@ def builtin(
         return record
 
     _run(out / part, json, train)
+
+
+def _adapter(
+    data: Path,
+    out: Path,
+    recipe: str,
+    reviewer: tuple[str | None, str | None],
+    steps: int | None,
+    scored: int,
+    json: bool,
+    do: Callable[["Run"], "Record"],
+) -> None:
+    from knowtree.training.recipe import Recipe
+
+    settings = Recipe.load(recipe)
+
+    def train() -> "Record":
+        from knowtree.training.adapters import Run
+
+        with reviewing.reviewer(*reviewer) as review:
+            return do(Run(data, out, settings, review, steps, scored))
+
+    _run(out, json, train)
 
 
 def _run(out: Path, json: bool, do: Callable[[], "Record"], *, needs_extra: bool = True) -> None:

@@ -22,10 +22,9 @@ from knowtree.shared.types import Draft
 LANGUAGES = ("en", "zh")
 DOUBTFUL = 0.5
 # How likely people must be to ask for a sentence's first card, its second, and so on.
-WORTH_ASKING = (0.005, 0.035, 0.05, 0.065)
+WORTH_ASKING = (0.002, 0.014, 0.02, 0.026)
 LONG = 14  # words. A sentence that names nobody and no date has one card, or from this length two
 WORTH_ASKING_ELSEWHERE = (0.02, 0.25)  # the first only where the rules found a card too
-DIFFUSE = {"zh": 0.4}  # its likelihoods are spread over more spans
 REPEATS = 2  # of one answer in a chunk
 
 _SURE = {Sort.FIGURE: Wh.AMOUNT, Sort.EXPLANATION: None}
@@ -148,10 +147,9 @@ def _thresholds(n: int, statement: Statement, ruled: Phrase | None, chunk: Chunk
         or statement.words[0].tag == "V"
     ):
         return WORTH_ASKING_ELSEWHERE if ruled else WORTH_ASKING_ELSEWHERE[1:]
-    wanted = (
+    return (
         WORTH_ASKING if anchors_in(statement) else WORTH_ASKING[: 1 + (count_words(statement.text) >= LONG)]
     )
-    return [least * DIFFUSE.get(statement.language, 1) for least in wanted]
 
 
 def _is_everywhere(answer: str, chunk: ChunkReader) -> bool:

@@ -6,12 +6,13 @@ from knowtree.models.builtin.picker import Wh
 from knowtree.models.builtin.points import Point
 from knowtree.shared.text import count_words
 
-LONGEST = 28  # words
+LONGEST = 30  # words
 
 _LEAD_IN = r"(?P<lead>(?:In|On|At|By|After|Before|During|From|Since|Following) (?:[^,;:]{2,60}, |\d{4} ))?"
 _ARTICLE = r"(?:[Tt]he |[Aa]n? )?"
 _BEFORE_AN_OBJECT = re.compile(rf"(?P<head>[^;:]* (?P<last>\w+)) {_ARTICLE}")
 _PREPOSITIONS = set("in on at by to of for from with as into through against under called named".split())
+_TAIL = re.compile(r"(?: (?:in|on|at|by|for|during|after|before|as)(?: [\w'-]+){1,6})?")  # that may follow
 _COUNT = re.compile(r"[\d,.]+(?: (?:thousand|[mb]illion))?|[a-z]+(?:-[a-z]+)?")
 _ONE_OF_MANY = re.compile(r"\b(?:such as|includ\w+|like|for example)\b|[\"“]")
 
@@ -40,7 +41,11 @@ def _date(point: Point, before: str, after: str) -> str | None:
         and not re.search(r",|\b(?:that|which|who|when|and|to|\d{4})\b", after[2:])
     ):
         return f"{after[2:]} in what year"
-    return f"{before}what year" if not after and re.search(r" (?:in|by|until|since) $", before) else None
+    return (
+        f"{before}what year{after}"
+        if _TAIL.fullmatch(after) and re.search(r" (?:in|by|until|since) $", before)
+        else None
+    )
 
 
 def _count(point: Point, before: str, after: str) -> str | None:
@@ -96,11 +101,13 @@ def _subject(point: Point, before: str, after: str) -> str | None:
 def _object(point: Point, before: str, after: str) -> str | None:
     """ "The valve closes below what?\""""
     found = _BEFORE_AN_OBJECT.fullmatch(before)
-    if after or not found or found["head"].count(",") > 1:
+    if not _TAIL.fullmatch(after) or not found or found["head"].count(",") > 2:
         return None
     last = next(word for word in point.statement.words if word.end == found.end("last"))
     first = next(word for word in point.statement.words if word.start >= point.start)
-    has_verb = any(word.tag == "V" and word.start >= point.start for word in point.statement.words)
+    has_verb = any(
+        word.tag == "V" and point.start <= word.start < point.end for word in point.statement.words
+    )
     if (last.text not in _PREPOSITIONS and last.tag not in "VG") or first.tag in "VG" or has_verb:
         return None
     is_noun = next(word for word in reversed(point.statement.words) if word.end <= point.end).tag in "NPOF"
@@ -108,4 +115,4 @@ def _object(point: Point, before: str, after: str) -> str | None:
     if point.answer[0].isdigit():
         word, is_noun = point.measure and f"what {point.measure}", True
     in_a_name = last.text in ("on", "of") and re.search(r" [A-Z]\w+ \w+$", found["head"]) and first.tag == "P"
-    return f"{found['head']} {word}" if word and is_noun and not in_a_name else None
+    return f"{found['head']} {word}{after}" if word and is_noun and not in_a_name else None

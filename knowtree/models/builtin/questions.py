@@ -15,7 +15,7 @@ from knowtree.shared.text import VERBATIM, WORD
 from knowtree.shared.types import Draft
 
 SURE = 3.0  # log-odds of the reader's answer, against none and against any other
-TAUGHT = {"en": 0.5, "zh": 0.7}  # of a statement's terms, which its cards must show between them
+TAUGHT = {"en": 0.6, "zh": 0.7}  # of a statement's terms, which its cards must show between them
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -23,6 +24,7 @@ from knowtree.evaluation.cards import Grader
 from knowtree.evaluation.explain.explainer import Explainer
 from knowtree.evaluation.replay import Replay
 from knowtree.evaluation.reviewers import WordReviewer
+from knowtree.models import hub
 from knowtree.models.builtin.extractor import BuiltinExtractor
 from knowtree.models.builtin.judge import BuiltinJudge
 from knowtree.shared.types import Chunk, Node, Relation
@@ -117,7 +119,14 @@ def lost_facts(documents: Path, facts: list[Fact]) -> Iterator[Trial]:
     }
     for (stage, kind), fault in faults.items():
         with built(documents, fault) as faulty:
-            yield from ((stage, kind, faulty.fact(fact.document, fact.node).stage) for fact in facts)
+            cards = [
+                (card.sources[0].quote, faulty.shown.wordings[card.id]) for card in faulty.shown.tree.cards
+            ]
+            for fact in facts:  # half a sentence may still give its card, and then nothing is to blame
+                if not any(
+                    quote in fact.sentence and fact.node.answer in card.statement for quote, card in cards
+                ):
+                    yield stage, kind, faulty.fact(fact.document, fact.node).stage
 
 
 def wrong_cards(documents: Path, clean: Explainer, most: int) -> Iterator[Trial]:
@@ -182,6 +191,7 @@ def _some(items: list, most: int) -> list:
 
 
 if __name__ == "__main__":
+    hub.load = cache(hub.load)  # each of the dozen knowledge bases would load the models again
     results: dict[tuple[str, str], Counter[str]] = {}
     for stage, kind, blamed in trials(*map(Path, sys.argv[1:])):
         results.setdefault((stage, kind), Counter())[str(blamed)] += 1

@@ -6,18 +6,17 @@ from functools import cached_property
 
 from knowtree.evaluation.cards import Grader
 from knowtree.evaluation.explain.findings import RETRY, Blame, Finding, blame
-from knowtree.evaluation.explain.trail import Found, Place, Trail, locate
+from knowtree.evaluation.explain.trail import Place, Trail, locate, lost
 from knowtree.evaluation.material import Material, Shown
 from knowtree.evaluation.replay import Replay
 from knowtree.evaluation.reviewers import holds
+from knowtree.knowledge.guards import is_yes_or_no
 from knowtree.knowledge.neighbours import MIN_COSINE, NEAREST
 from knowtree.library.knowledge_base import KnowledgeBase
 from knowtree.shared.markup import plain
 from knowtree.shared.reports import Stage
 from knowtree.shared.tree import Card, find_card
 from knowtree.shared.types import UNREAD_PAGE, Chunk, Draft, Node, Relation
-
-WORSE = 0.2  # of a fact's terms: a stage that matches it by so much less has lost it
 
 
 @dataclass
@@ -41,16 +40,13 @@ class Explainer:
             return made
         if errors := [error for stage, error in trace.failures if stage == Stage.PARSE]:
             return blame(Blame.PARSING, "The file could not be read.", *errors)
-        source, parsed, chunked = (
-            locate(fact, at, title) for at in (trail.source, trail.parsed, trail.chunked)
-        )
-        if source and _lost(source, parsed) and _lost(source, chunked):
-            said = trail.source[source.first : source.end]
+        if lost(fact, trail.source, trail.chunked, title) and (
+            said := lost(fact, trail.source, trail.parsed, title)
+        ):
             return blame(Blame.PARSING, "The file states it, and the parsed text does not.", *said)
-        if parsed and _lost(parsed, chunked):
-            said = trail.parsed[parsed.first : parsed.end]
+        if said := lost(fact, trail.parsed, trail.chunked, title):
             return blame(Blame.CHUNKING, "The parsed text states it, and no chunk does.", *said)
-        if chunked:
+        if chunked := locate(fact, trail.chunked, title):
             return self._passed_over(trail, fact, trail.places[chunked.first : chunked.end])
         if unread := [problem.detail for problem in trace.problems if problem.kind == UNREAD_PAGE]:
             return blame(
@@ -74,9 +70,14 @@ class Explainer:
             return self._merge(
                 card, "It was merged with a card that seems to say something else.", own, *differing
             )
-        return blame(
-            Blame.NONE, "Its quote is in the file, and bears it out.", *(s.quote for s in card.sources)
-        )
+        quotes = [source.quote for source in card.sources]
+        # The check that cleaning makes is lenient. Of a card that someone doubts, more can be asked.
+        if not self.grader.reviewer.reads and not is_yes_or_no(own.answer):
+            if not holds(plain(" ".join(quotes)), own.answer):
+                return blame(Blame.EXTRACTION, "Its answer is not in its quote's words.", own, *quotes)
+            if own.is_cloze and own.answer in own.question:
+                return blame(Blame.EXTRACTION, "Its answer stands in its question.", own, *quotes)
+        return blame(Blame.NONE, "Its quote is in the file, and bears it out.", *quotes)
 
     def edge(self, first: str, second: str, expected: Relation | None = None) -> Finding:
         """With nothing `expected`, whatever is there now is taken to be wrong."""
@@ -184,7 +185,7 @@ class Explainer:
                     "It lies at the end of a chunk, and gets a card once the neighbouring one is joined on."
                 )
                 return blame(Blame.CHUNKING, reason, *said, *cards)
-            if len(own) > 1 and not any(locate(fact, [plain(text)], trace.outline.title) for text in said):
+            if len(own) > 1 or trail.is_cut(places):
                 return blame(Blame.CHUNKING, "A chunk ends in the middle of it.", *said)
         others = trail.cards_of(places)
         wrote = "asked for something else" if others else "wrote no card"
@@ -226,10 +227,6 @@ class Explainer:
             if by_a_user
             else blame(Blame.JUDGING, reason, *evidence)
         )
-
-
-def _lost(before: Found, after: Found | None) -> bool:
-    return after is None or after.match < before.match - WORSE
 
 
 def _misread(trail: Trail, quotes: Sequence[str]) -> Finding | None:

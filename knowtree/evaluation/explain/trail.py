@@ -15,7 +15,7 @@ from knowtree.library.knowledge_base import KnowledgeBase
 from knowtree.shared.errors import BadDocument
 from knowtree.shared.languages import detect
 from knowtree.shared.markup import plain
-from knowtree.shared.text import VERBATIM, WORD, unwrap
+from knowtree.shared.text import SENTENCE_END, VERBATIM, WORD, unwrap
 from knowtree.shared.types import Chunk, Node, Sentence
 
 WIDEST = 3  # sentences that may state one fact between them
@@ -36,7 +36,7 @@ class Found:
     first: int
     end: int
     match: float
-    """The share of the fact's terms that they have."""
+    """The share of the fact's terms that they have. One that only a neighbour has counts half."""
 
 
 class Trail:
@@ -99,25 +99,49 @@ class Trail:
         found = (d.node for place, made in extractions if made for d in made.drafts if place.index in d.cites)
         return list(dict.fromkeys(found))
 
+    def is_cut(self, places: Sequence[Place]) -> bool:
+        """Whether one of them is half a sentence, whose other half is in another chunk."""
+        return any(
+            (a in places or b in places) and not b.sentence.opens and not SENTENCE_END.search(a.sentence.text)
+            for a, b in self.cuts()
+            if b.sentence.kind in ("prose", "item")
+        )
+
     def cuts(self) -> Iterator[tuple[Place, Place]]:
         return ((a, b) for a, b in pairwise(self.places) if a.chunk != b.chunk)
 
 
 def locate(fact: Node, pieces: Sequence[str], title: str = "") -> Found | None:
-    """The fewest pieces that hold the answer and most of what is asked. The title goes without saying."""
+    """The piece that holds the answer, where it and its neighbours have most of what is asked.
+
+    Only if no one piece holds the answer may several. The title goes without saying.
+    """
     wanted = terms(fact.statement) - terms(title) or terms(fact.statement)
-    own = [wanted & terms(piece) for piece in pieces]
-    asked = len(wanted - terms(fact.answer))
-    best: Found | None = None
+    own, answer = [wanted & terms(piece) for piece in pieces], terms(fact.answer)
     for width in range(1, WIDEST + 1):
+        found = []
         for first in range(len(pieces) - width + 1):
-            shared = set().union(*own[first : first + width])
-            match = len(shared) / len(wanted) if wanted else 1.0
-            better = best is None or match > best.match + 0.15 * (width > best.end - best.first)
-            on_it = len(shared - terms(fact.answer)) >= 0.4 * asked
-            if better and on_it and holds(" ".join([title, *pieces[first : first + width]]), fact.answer):
-                best = Found(first, first + width, match)
-    return best
+            end = first + width
+            inside, around = (set[str]().union(*own[max(0, first - n) : end + n]) for n in (0, 1))
+            on_it = len(around - answer) >= len(wanted - answer) / 3
+            if on_it and holds(" ".join([title, *pieces[first:end]]), fact.answer):
+                found.append(Found(first, end, (len(inside) + len(around)) / (2 * len(wanted) or 1)))
+        if found:
+            return max(found, key=lambda one: one.match)
+    return None
+
+
+def lost(fact: Node, before: Sequence[str], after: Sequence[str], title: str) -> list[str]:
+    """What states the fact best before a stage, if nothing after it is that text or states it as well."""
+    was, now = (locate(fact, pieces, title) for pieces in (before, after))
+    if was is None:
+        return []
+    said = before[was.first : was.end]
+    if now is None:
+        return list(said)
+    there = terms(" ".join(after[max(0, now.first - 1) : now.end + 1]))
+    kept = len(terms(" ".join(said)) - there) <= len(terms(" ".join(said))) / 3
+    return [] if kept or now.match >= was.match else list(said)
 
 
 def _sentences(text: str) -> list[str]:

@@ -32,7 +32,7 @@ SAME_TOPIC = 0.7
 # Probabilities, by the trained network
 TRANSLATION = 0.12
 SAME_ANSWER = 0.55
-RELATED = 0.65
+RELATED = {False: 0.33, True: 0.6}  # by whether both are Chinese, whose shared words mislead it more
 # How sure the entailment model must be, by how well the words match
 ENTAILED = {Match.CLOSE: 0.2, Match.LOOSE: 0.85}
 
@@ -80,7 +80,8 @@ class BuiltinJudge:
             and self._is_translation(a, b, odds)
         ):
             return Relation.SAME
-        return found or (Relation.RELATED if odds.related >= RELATED else Relation.NONE)
+        least = RELATED[has_han(a.question) and has_han(b.question)]
+        return found or (Relation.RELATED if odds.related >= least else Relation.NONE)
 
     def _is_translation(self, a: Node, b: Node, odds: Odds) -> bool:
         """The network is blind to an opposite, a changed formula, and one name in the place of a like one."""

@@ -16,7 +16,7 @@ from knowtree.models.builtin import weights
 from knowtree.shared.errors import ModelUnavailable
 
 SCALE = 2  # the adapter's alpha over its rank
-BATCH, MAX_TOKENS = 32, 48
+BATCH, MAX_TOKENS = 12, 48
 
 
 def prompt(title: str, sentence: str, answer: str, *, full: bool = True) -> str:
@@ -60,7 +60,10 @@ class Writer:
             with FileLock(cache / "writer.lock"):
                 if not folder.is_dir():
                     _convert(self._base, adapter, tokenizer, folder)
-            return tokenizer, ctranslate2.Translator(str(folder), intra_threads=torch.get_num_threads())
+            cores = torch.get_num_threads()  # two batches side by side are faster than one on both cores
+            return tokenizer, ctranslate2.Translator(
+                str(folder), inter_threads=min(2, cores), intra_threads=max(1, cores // 2)
+            )
         except (OSError, RuntimeError) as error:
             raise ModelUnavailable(f"the question writer cannot be kept in {folder}: {error}") from error
 

@@ -198,6 +198,8 @@ def opening(whole: Statement, end: int) -> Statement | None:
 def _has_subject(rest: Statement) -> bool:
     tags = [word.tag for word in rest.words]
     lead = tags[: tags.index(VERB)] if VERB in tags else []
+    if any(word.text in ("which", "that", "who") for word in rest.words[: len(lead)]):
+        return False  # the verb is a relative clause's
     if rest.language == "zh":
         return lead[:1] == [NAME] or "·" in rest.text[:6]
     return lead[:1] == [NAME] or (NOUN in lead and rest.text.startswith("The ") and "," not in rest.text[:40])

@@ -34,7 +34,7 @@ _SORT = re.compile(
 # Many answers would do, a pronoun is left, or the question word has been pulled out of a side clause.
 _UNFIT = re.compile(
     r"\b(?:an example|one of|one thing|what else|name one|happen\w*|if|him|her|them|how (?!many|much|old))\b"
-    r"|. wh(?:en|ere|ile) .* (?:to|of|in|by|at)\?",
+    r"|. wh(?:en|ere|ile) .* (?:to|of|in|by|at|below|above|than|over|under)\?",
     re.IGNORECASE,
 )
 
@@ -44,7 +44,7 @@ def is_faithful(question: str, point: Point) -> bool:
     if not _is_well_put(question, point) or not _is_grammatical(asked, words):
         return False
     answer = [n for n, word in enumerate(words) if point.start <= word.start < point.end]
-    places = _places(question, [word for word in asked if word.text != point.measure], words, answer)
+    places = _places(question, _without_the_measure(asked, point), words, answer)
     if places is None or not _is_specific([words[n] for n in places]) or not _in_order(places):
         return False
     first, last = min(*places, *answer), max(*places, *answer)
@@ -60,6 +60,12 @@ def is_faithful(question: str, point: Point) -> bool:
         and _keeps_the_qualifiers(question, point, first, last)
         and _keeps_the_preposition(question, point)
     )
+
+
+def _without_the_measure(asked: Sequence[Word], point: Point) -> list[Word]:
+    """ "At what temperature" may be asked of a sentence that has only the unit."""
+    measures = [b for a, b in pairwise(asked) if (a.text.lower(), b.text) == ("what", point.measure)]
+    return [word for word in asked if word not in measures]
 
 
 def _is_well_put(question: str, point: Point) -> bool:

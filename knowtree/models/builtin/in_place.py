@@ -18,8 +18,8 @@ _AMOUNT = re.compile(
     rf"(?:大?约|超过|近|多达|高达|至少|不到)? ?(?:{_NUMBER})(?: ?[-–~至到] ?(?:{_NUMBER}))?"
     r"[ 多余万亿]*(?P<unit>[^\d(（]{0,6})"
 )
-_YEAR = re.compile(r"(?:公元前? ?)?\d{3,4} ?年")
-_DATE = re.compile(r"\d ?[月日]|\d{2,4} ?年|世纪|时期$|年间$")
+_YEAR = re.compile(r"(?:公元前? ?)?[12]?\d{3} ?年")
+_DATE = re.compile(r"\d ?[月日]|(?<!\d)[12]?\d{2,3} ?年|世纪|时期$|年间$")
 _AT = tuple("在于到从自往至向去达抵")
 _COUNTERS = tuple("个位名座种条次项所家支部件首场届份张只台艘枚门层")
 # One of several, an example, or in a clause that the sentence only concedes or supposes.

@@ -59,6 +59,10 @@ def test_a_sentence_turned_round_passes(marked, kind, question):
         ("The drain valve must not be opened during [cleaning].", "When must the drain valve be opened?"),
         ("Aspirin may cause [bleeding] in the stomach.", "What does Aspirin cause in the stomach?"),
         ("The Doyle pump stops after [a minute] if the tank is dry.", "When does the Doyle pump stop?"),
+        (
+            "The CV-200 valve closes when the supply pressure falls below [0.4 MPa].",
+            "What is the pressure of the CV-200 valve when the supply pressure falls?",
+        ),
         ("Critics claimed that Nero burned [Rome].", "What did Nero burn?"),
         ("The Normans traded with their [English] neighbors.", "What language did the Normans trade with?"),
         ("The last plague outbreak ravaged [Oslo] in 1654.", "Where was the last plague outbreak ravaged?"),

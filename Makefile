@@ -15,8 +15,9 @@ run: $(INSTALLED)
 	@$(BIN)/knowtree add $(if $(wildcard $(DOCS)),$(DOCS),"$(DOCS)"); status=$$?; \
 	$(BIN)/knowtree export --format html -o "$(MAP)" && exit $$status
 
+# Two processes share two cores, so more threads in each would only slow both.
 test: lint browser
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 fleet: $(INSTALLED)
 	@$(BIN)/python -m infra.fleet start

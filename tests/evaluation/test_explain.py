@@ -35,14 +35,12 @@ def writing(server, cards):
 
 
 def test_planted_faults_are_traced_to_their_stage(monkeypatch):
-    monkeypatch.setattr(
-        hub, "load", cache(hub.load)
-    )  # each of the dozen knowledge bases would load them again
-    trials = list(faults.trials(EXAMPLES, most=6))
+    monkeypatch.setattr(hub, "load", cache(hub.load))  # each of the dozen knowledge bases would load them
+    trials = list(faults.trials(EXAMPLES, most=12))
     planted = Counter(stage for stage, _, _ in trials)
     right = Counter(stage for stage, _, blamed in trials if blamed == stage)
     assert planted.keys() == {"parsing", "chunking", "extraction", "candidates", "judging"}
-    assert all(right[stage] >= 0.9 * count for stage, count in planted.items()), trials
+    assert all(right[stage] >= 0.9 * count for stage, count in planted.items()), planted - right
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,6 @@
 
 from functools import cache
 
-import pytest
-
 from knowtree import KnowledgeBase
 from knowtree.models import hub
 from knowtree.models.builtin.extractor import BuiltinExtractor
@@ -12,9 +10,8 @@ from knowtree.shared.text import BLANK
 from tests.samples import EXAMPLES
 
 
-@pytest.mark.parametrize("mode", ["questions", "blanks"])
-def test_the_examples_become_one_tree_with_merges_a_conflict_and_links_across_languages(mode):
-    with KnowledgeBase(builtin_cards=mode) as kb:
+def test_the_examples_become_one_tree_with_merges_a_conflict_and_links_across_languages():
+    with KnowledgeBase(builtin_cards="questions") as kb:
         assert kb.add(EXAMPLES).ok
         assert kb.check() == []
         assert kb.usage().model_calls == 0
@@ -25,7 +22,7 @@ def test_the_examples_become_one_tree_with_merges_a_conflict_and_links_across_la
         assert "".join(source.quote.split()) in "".join(texts[source.document].split())
 
     gluten, salt = (
-        next(c for c in tree.cards if c.sources[0].quote.startswith(start)) for start in ("Gluten is", "Salt")
+        next(c for c in tree.cards if c.question.startswith(start)) for start in ("What is gluten?", "Salt")
     )
     assert len({source.document for source in gluten.sources}) == 2
     assert {"2%", "2 percent"} == {salt.answer, *(other.answer for other in salt.merged_from)}

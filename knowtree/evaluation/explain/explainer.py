@@ -1,5 +1,6 @@
 """Why a fact has no card, why a card is wrong, and why two cards are linked or not."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -75,7 +76,7 @@ class Explainer:
         if not self.grader.reviewer.reads and not is_yes_or_no(own.answer):
             if not holds(plain(" ".join(quotes)), own.answer):
                 return blame(Blame.EXTRACTION, "Its answer is not in its quote's words.", own, *quotes)
-            if own.is_cloze and own.answer in own.question:
+            if own.is_cloze and re.search(rf"(?<!\w){re.escape(own.answer)}(?!\w)", own.question):
                 return blame(Blame.EXTRACTION, "Its answer stands in its question.", own, *quotes)
         return blame(Blame.NONE, "Its quote is in the file, and bears it out.", *quotes)
 
@@ -202,7 +203,9 @@ class Explainer:
                     if self.shown.wordings[id] != draft.node:
                         return blame(Blame.EDIT, "A user reworded it.", draft.node, self.shown.wordings[id])
                     if not trail.document.is_deck:
-                        quotes = [plain(one.chunk.sentences[n].text) for n in draft.cites]
+                        cited = (one.chunk.sentences[n] for n in draft.cites)
+                        # A naive reader has a row's cells apart, so only prose can be compared.
+                        quotes = [plain(sentence.text) for sentence in cited if sentence.kind != "row"]
                         return _misread(trail, quotes) or next(self.faulty(trail, number, [draft]), None)
         return None
 

@@ -117,9 +117,8 @@ def _naming(point: Point, before: str, after: str) -> str | None:
             return f"{lead}哪位{before[len(lead) :].strip()}{after}？"
         return f"{before}谁{after}？" if alone and not before.endswith("的") else None
     earlier = [word for word in point.statement.words if word.end <= point.start]
-    if (
-        earlier[1:] and earlier[-1].text == "为" and not re.search("称[^，]*$", before)
-    ):  # 为什么 would be "why"
+    # 为什么 would be "why", except after 称.
+    if earlier[1:] and earlier[-1].text == "为" and not re.search("称[^，]*$", before):
         word = "为多少" if re.fullmatch(_NUMBER, point.answer) else "是什么"
         return f"{before[:-1]}{word}{after}？" if alone and earlier[-2].tag != "V" else None
     if point.kind is Wh.PLACE or before.endswith("位于"):

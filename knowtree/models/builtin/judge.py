@@ -132,7 +132,7 @@ class BuiltinJudge:
                 dimensions[0] == dimensions[1] and self.embedder.cosine(a.question, b.question) >= PARAPHRASE
             )
             own, other = (set(x.content) - set(y.content) for x, y in (questions, questions[::-1]))
-            differ = own and other and len(own | other) > 3 and not across_languages(a, b)
+            differ = across_languages(a, b) or (own and other and len(own | other) > 3)
             return Relation.SAME if sure and not differ else Relation.RELATED
         return Relation.SAME
 

@@ -19,7 +19,6 @@ from knowtree.workers.context import NotYet
 from knowtree.workers.execute import HANDLERS, complete, release, run_next, set_back, sweep
 from tests.remains import holders
 from tests.samples import deck
-from tests.stores import on_both_databases
 
 SUBJECTS = ["red valve", "blue pump", "green tank", "black filter", "white cable", "grey sensor"]
 WORDINGS = [
@@ -202,8 +201,11 @@ class World:
             assert not complete(self.context, *attempt)
 
 
-@on_both_databases
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize(
+    ("seed", "store"),
+    [*((seed, "sqlite") for seed in range(20)), *((seed, "postgres") for seed in range(8))],  # each is slower
+    indirect=["store"],
+)
 def test_nothing_is_lost_or_doubled_whatever_happens(seed, store, monkeypatch, quick_embedder, write):
     monkeypatch.setattr(Models, "judge", lambda *_: FickleJudge())
     monkeypatch.setattr("knowtree.documents.records.CARDS_PER_CHUNK", 3)

@@ -61,13 +61,17 @@ def read(data: bytes, shape: type[R]) -> Iterator[tuple[int, R | BadDocument]]:
             yield number, BadDocument(f"line {number}: it is not valid JSON; each line holds one object")
 
 
-def deck(data: bytes, title: str) -> list[Chunk]:
-    """An imported card is its own source, so its quote is its own text."""
-    cards = []
-    for _, record in read(data, CardRecord):
+def every(data: bytes, shape: type[R]) -> Iterator[R]:
+    """For a file that one bad line spoils."""
+    for _, record in read(data, shape):
         if isinstance(record, BadDocument):
             raise record
-        cards.append(record)
+        yield record
+
+
+def deck(data: bytes, title: str) -> list[Chunk]:
+    """An imported card is its own source, so its quote is its own text."""
+    cards = list(every(data, CardRecord))
     if not cards:
         raise BadDocument("it holds no cards")
     batches = (cards[start : start + CARDS_PER_CHUNK] for start in range(0, len(cards), CARDS_PER_CHUNK))

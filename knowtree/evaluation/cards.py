@@ -4,6 +4,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from knowtree.knowledge.terms import terms
 from knowtree.knowledge.topics import SMALL
 from knowtree.models.embedder import Embedder
 from knowtree.shared.types import Chunk, Draft, Node, Outline, Vectors
+
+T = TypeVar("T")
 
 FIRST_LOOK, SECOND_LOOK = 6, 16  # cards that a reviewer is shown
 
@@ -114,7 +117,7 @@ class _Pairs:
 
     def unlinked(self, document: Material) -> list[tuple[Node, Node]]:
         pairs = set()
-        for (a,) in self._sample([(id,) for id in self._own(document)]):
+        for a in self._sample(self._own(document)):
             nearest = (self._ids[n] for n in np.argsort(-self._matrix @ self._matrix[self._ids.index(a)]))
             if b := next((id for id in nearest if id != a and id not in self._linked[a]), None):
                 pairs.add((min(a, b), max(a, b)))
@@ -127,7 +130,7 @@ class _Pairs:
     def _own(self, document: Material) -> list[str]:
         return [leaf.card for branch in document.branches for leaf in branch.leaves]
 
-    def _sample(self, items: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    def _sample(self, items: Sequence[T]) -> list[T]:
         return random.Random(0).sample(items, min(self._most, len(items)))
 
 

@@ -24,9 +24,7 @@ def groups_in(paths: Sequence[Path]) -> dict[str, set[str]]:
     groups = defaultdict(set)
     for path in paths:
         with reading(path) as file:
-            for _, record in records.read(file.read(), Grouped):
-                if isinstance(record, BadDocument):
-                    raise record
+            for record in records.every(file.read(), Grouped):
                 groups[record.question].add(record.group)
     return groups
 

@@ -39,12 +39,8 @@ class Case(records.Record):
 
 
 def read(path: Path) -> list[Case]:
-    cases = []
     with reading(path) as file:
-        for _, record in records.read(file.read(), Case):
-            if isinstance(record, BadDocument):
-                raise record
-            cases.append(record)
+        cases = list(records.every(file.read(), Case))
         if not cases:
             raise BadDocument("it holds no questions")
     return cases

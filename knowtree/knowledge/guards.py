@@ -61,6 +61,15 @@ def has_negative_prefix(text: str) -> bool:
     return bool(_PREFIXED.search(text))
 
 
+def english_first(a: Node, b: Node) -> tuple[Node, Node]:
+    first, second = sorted((a, b), key=lambda card: (has_han(card.question), card.key))
+    return first, second
+
+
+def across_languages(a: Node, b: Node) -> bool:
+    return has_han(a.question) != has_han(b.question)
+
+
 def numbers(card: Node) -> tuple[Quantity, ...]:
     if card.is_cloze:
         return quantities(card.statement)
@@ -79,7 +88,7 @@ def overrule(a: Node, b: Node, relation: Relation) -> Relation:
     parts = [(a.statement, b.statement)] if cloze else [(a.question, b.question), (a.answer, b.answer)]
     if _differ(ours, theirs) or any(_disagree(*texts) for texts in parts):
         return Relation.CONFLICT if _same_subject(a, b) else Relation.RELATED
-    translated = has_han(a.question) != has_han(b.question)
+    translated = across_languages(a, b)
     if negated(a) != negated(b) and not (translated and _negated_by_a_prefix(a, b)):
         opposite_questions = not a.is_cloze and has_negation(a.question) != has_negation(b.question)
         return Relation.RELATED if opposite_questions else Relation.CONFLICT
@@ -92,7 +101,7 @@ def overrule(a: Node, b: Node, relation: Relation) -> Relation:
 
 def _negated_by_a_prefix(a: Node, b: Node) -> bool:
     """Chinese has "not" in a word where English has "un-": 不稳定, unstable."""
-    english, chinese = (card.statement for card in sorted((a, b), key=lambda card: has_han(card.question)))
+    english, chinese = (card.statement for card in english_first(a, b))
     return has_negative_prefix(english) and not has_negation(english) and not _DENIES.search(chinese)
 
 

@@ -86,10 +86,7 @@ def lines(path: Path, shape: type[R]) -> Iterator[R]:
             data = gzip.decompress(file.read()) if path.suffix == ".gz" else file.read()
         except (OSError, EOFError) as error:
             raise BadDocument(f"it cannot be unpacked: {error}") from None
-        for _, record in records.read(data, shape):
-            if isinstance(record, BadDocument):
-                raise record
-            yield record
+        yield from records.every(data, shape)
 
 
 def fields_of(path: Path) -> set[str]:

@@ -9,13 +9,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from operator import ne
 
-from knowtree.knowledge.guards import has_negation, has_negative_prefix, is_yes_or_no, overrule
+from knowtree.knowledge.guards import (
+    across_languages,
+    english_first,
+    has_negation,
+    has_negative_prefix,
+    is_yes_or_no,
+    overrule,
+)
 from knowtree.knowledge.quantities import quantities
 from knowtree.knowledge.terms import terms
 from knowtree.models.builtin.contrasts import opposed, sounds_like
 from knowtree.models.builtin.exchanges import has_exchange
 from knowtree.models.builtin.likeness import Match, match, same_order
-from knowtree.models.builtin.pairing import Odds, Pairing, across_languages, english_first
+from knowtree.models.builtin.pairing import Odds, Pairing
 from knowtree.models.builtin.wording import wording
 from knowtree.models.embedder import Embedder
 from knowtree.shared.languages import detect

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from knowtree.knowledge.guards import across_languages, english_first
 from knowtree.knowledge.quantities import quantities
 from knowtree.knowledge.terms import terms
 from knowtree.models.builtin import alignment, weights
@@ -81,15 +82,6 @@ class Pairing:
         from knowtree.models.builtin.networks import PairNetwork
 
         return weights.load(PairNetwork(COMMON, PER_SIDE), self._folder)
-
-
-def english_first(a: Node, b: Node) -> tuple[Node, Node]:
-    first, second = sorted((a, b), key=lambda card: (has_han(card.question), card.key))
-    return first, second
-
-
-def across_languages(a: Node, b: Node) -> bool:
-    return has_han(a.question) != has_han(b.question)
 
 
 def explains(a: Node, b: Node) -> bool:

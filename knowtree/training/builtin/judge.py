@@ -17,12 +17,12 @@ import torch
 from pydantic import AliasChoices, Field
 
 from knowtree.documents import records
-from knowtree.knowledge.guards import overrule
+from knowtree.knowledge.guards import across_languages, overrule
 from knowtree.knowledge.neighbours import NEAREST
 from knowtree.models.builtin import weights
 from knowtree.models.builtin.judge import WORTH_JUDGING
 from knowtree.models.builtin.networks import PairNetwork
-from knowtree.models.builtin.pairing import COMMON, FEATURES, PER_SIDE, Pairing, across_languages
+from knowtree.models.builtin.pairing import COMMON, FEATURES, PER_SIDE, Pairing
 from knowtree.models.builtin.picker import kind_of
 from knowtree.models.builtin.wording import wording
 from knowtree.models.builtin.words import tagged

@@ -38,12 +38,24 @@ def _grant(
     key: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)],
 ) -> Grant:
     grant = service.grant(key.credentials if key else None)
-    # With no key to stop it, any web page that the user opens could send requests here.
-    own = f"{request.url.scheme}://{request.url.netloc}"
-    if key is None and not (is_loopback(request.url.hostname) and request.headers.get("origin", own) == own):
+    if key is None and not _is_own(request):
         raise Forbidden("without a key, this server answers only to its own loopback address")
     request.state.tenant = grant.tenant_id
     return grant
+
+
+def _is_own(request: Request) -> bool:
+    """With no key to stop it, any web page that the user opens could send requests here.
+
+    A page's scripts give its Origin, its pictures and links give Sec-Fetch-Site, and a name that has been
+    pointed at this machine shows in Host.
+    """
+    own, headers = f"{request.url.scheme}://{request.url.netloc}", request.headers
+    return (
+        is_loopback(request.url.hostname)
+        and headers.get("origin", own) == own
+        and headers.get("sec-fetch-site", "none") in ("none", "same-origin")
+    )
 
 
 Granted = Annotated[Grant, Depends(_grant)]

@@ -2,13 +2,14 @@
 
 import logging
 import socket
+from collections.abc import Callable
 from contextlib import closing
 from importlib.metadata import version
 
 import uvicorn
 from fastapi import FastAPI
 
-from knowtree.api import problems
+from knowtree.api import pages, problems
 from knowtree.api.access import is_loopback
 from knowtree.api.observer import Observer
 from knowtree.api.routes import (
@@ -20,6 +21,8 @@ from knowtree.api.routes import (
     graph,
     history,
     probes,
+    reading,
+    study,
     tenant,
     traces,
     tree,
@@ -46,19 +49,35 @@ def create(service: Service) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.service = service
-    for routes in (bases, documents, history, edits, backups, tree, asking, graph, traces, tenant):
+    for routes in (
+        bases,
+        documents,
+        history,
+        edits,
+        backups,
+        tree,
+        reading,
+        study,
+        asking,
+        graph,
+        traces,
+        tenant,
+    ):
         app.include_router(routes.router, prefix="/v1", responses=problems.DOCUMENTED)
     app.include_router(probes.router)
+    app.include_router(pages.router)
     problems.install(app)
     app.add_middleware(Observer)
     return app
 
 
-def serve(settings: Settings, host: str, port: int) -> None:
-    """Until SIGTERM or SIGINT."""
+def serve(settings: Settings, host: str, port: int, on_ready: Callable[[str], None]) -> None:
+    """Until SIGTERM or SIGINT. `on_ready` is told its address."""
     with closing(Service(settings, loopback=is_loopback(host))) as service, _listen(host, port) as listener:
         address = f"[{host}]" if ":" in host else host
-        log.info("ready", extra={"url": f"http://{address}:{listener.getsockname()[1]}"})
+        url = f"http://{address}:{listener.getsockname()[1]}"
+        log.info("ready", extra={"url": url})
+        on_ready(url)
         config = uvicorn.Config(
             create(service), log_config=None, access_log=False, timeout_graceful_shutdown=SHUTDOWN_SECONDS
         )

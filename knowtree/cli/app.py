@@ -7,7 +7,18 @@ from typing import Annotated
 
 import typer
 
-from knowtree.cli import asking, editing, evaluating, explaining, graph, history, servers, tenants, training
+from knowtree.cli import (
+    asking,
+    editing,
+    evaluating,
+    explaining,
+    graph,
+    history,
+    servers,
+    studying,
+    tenants,
+    training,
+)
 from knowtree.cli.options import Json, Kb, NoWait
 from knowtree.cli.running import opened, tell, work
 from knowtree.shared.errors import KnowtreeError, UsageError
@@ -27,6 +38,7 @@ app.add_typer(explaining.app, name="explain")
 app.add_typer(training.app, name="train")
 app.add_typer(history.app)
 app.add_typer(editing.app)
+app.add_typer(studying.app)
 app.add_typer(servers.app)
 app.add_typer(tenants.app, name="tenant")
 
@@ -41,10 +53,12 @@ class Format(StrEnum):
     JSON = "json"
     MARKDOWN = "markdown"
     HTML = "html"
+    APKG = "apkg"
+    CSV = "csv"
     GRAPHML = "graphml"
 
 
-_SUFFIXES = {".md": Format.MARKDOWN, ".html": Format.HTML, ".htm": Format.HTML, ".graphml": Format.GRAPHML}
+_SUFFIXES = {".md": Format.MARKDOWN, ".htm": Format.HTML} | {f".{format}": format for format in Format}
 
 
 @app.command()
@@ -83,7 +97,10 @@ def add(
 
 @app.command("import")
 def import_cards(
-    file: Annotated[Path, typer.Argument(readable=False, help='A .jsonl file of {"question", "answer"}.')],
+    file: Annotated[
+        Path,
+        typer.Argument(readable=False, help='An .apkg, a CSV or TSV, or a .jsonl of {"question", "answer"}.'),
+    ],
     name: Name = None,
     no_wait: NoWait = False,
     kb: Kb = "default",
@@ -122,19 +139,22 @@ def export(
     kb: Kb = "default",
     json: Json = False,
 ) -> None:
-    """Write the tree as JSON, Markdown or a mind map, or the graph as GraphML."""
+    """Write the tree as JSON, Markdown, a mind map, an Anki deck or CSV, or the graph as GraphML."""
     from knowtree.cli import show
 
     format = format or _SUFFIXES.get(output.suffix.lower() if output else "", Format.JSON)
     if json and output is None and format is not Format.JSON:
         raise UsageError(f"--json keeps stdout for JSON, so give the {format} a file with -o")
+    if output is None and format is Format.APKG and sys.stdout.isatty():
+        raise UsageError("an Anki deck is not text, so give it a file with -o")
     with opened(kb) as base:
-        content = base.export(format)
+        exported: str | bytes = base.export(format)
+    content = exported.encode() if isinstance(exported, str) else exported
     if output is None:
-        sys.stdout.write(content)
+        sys.stdout.buffer.write(content)
         return
     try:
-        output.write_text(content, encoding="utf-8", newline="\n")
+        output.write_bytes(content)
     except OSError as error:
         raise KnowtreeError(f"cannot write {output}: {error.strerror}") from error
     if json:

@@ -30,14 +30,11 @@ def list_cards(
 ) -> None:
     """Show cards and topics with their ids."""
     from knowtree.cli import show, show_changes
+    from knowtree.shared.tree import cards_with
 
     with opened(kb) as base:
         tree = base.tree()
-    texts = (
-        (card, [card.question, card.answer, *(f"{w.question} {w.answer}" for w in card.merged_from)])
-        for card in tree.cards
-    )
-    cards = [card for card, text in texts if words.casefold() in " ".join(text).casefold()]
+    cards = cards_with(tree.cards, [words])
     show.as_json(cards) if json else show_changes.cards(cards, tree.topics)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from knowtree.cli import reviewing
+from knowtree.cli import consulting
 from knowtree.cli.options import Json, Kb
 from knowtree.cli.running import opened
 
@@ -83,8 +83,8 @@ def answers(
 def cards(
     documents: Documents = None,
     reference: Reference = None,
-    reviewer: reviewing.Model = None,
-    reviewer_url: reviewing.Url = None,
+    reviewer: consulting.Model = None,
+    reviewer_url: consulting.Url = None,
     sample: Annotated[
         int, typer.Option(min=0, help="Edges, and unlinked pairs, to review per document.")
     ] = 50,
@@ -96,7 +96,7 @@ def cards(
     from knowtree.evaluation import cards, material, references
     from knowtree.models.embedder import Embedder
 
-    with opened(kb) as base, reviewing.reviewer(reviewer, reviewer_url) as review:
+    with opened(kb) as base, consulting.reviewer(reviewer, reviewer_url) as review:
         found = material.gather(base, documents or ())
         wanted = references.read(reference, found[0].shown.tree.documents) if reference else {}
         section = cards.evaluate(
@@ -126,8 +126,8 @@ def merging(
 def ablations(
     documents: Documents = None,
     reference: Reference = None,
-    reviewer: reviewing.Model = None,
-    reviewer_url: reviewing.Url = None,
+    reviewer: consulting.Model = None,
+    reviewer_url: consulting.Url = None,
     report: ReportFile = None,
     kb: Kb = "default",
     json: Json = False,
@@ -141,7 +141,7 @@ def ablations(
 
     with (
         opened(kb) as base,
-        reviewing.reviewer(reviewer, reviewer_url) as review,
+        consulting.reviewer(reviewer, reviewer_url) as review,
         closing(Replay(base.settings)) as replay,
     ):
         found = material.gather(base, documents or ())

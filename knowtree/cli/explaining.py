@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from knowtree.cli import reviewing
+from knowtree.cli import consulting
 from knowtree.cli.options import Doc, Json, Kb
 from knowtree.cli.running import opened
 from knowtree.shared.errors import UsageError
@@ -36,8 +36,8 @@ def fact(
         str, typer.Argument(metavar="FACT", help="A statement, or a question if --answer is given.")
     ],
     answer: Annotated[str | None, typer.Option(metavar="TEXT")] = None,
-    reviewer: reviewing.Model = None,
-    reviewer_url: reviewing.Url = None,
+    reviewer: consulting.Model = None,
+    reviewer_url: consulting.Url = None,
     kb: Kb = "default",
     json: Json = False,
 ) -> None:
@@ -55,8 +55,8 @@ def fact(
 @app.command()
 def card(
     id: CardId,
-    reviewer: reviewing.Model = None,
-    reviewer_url: reviewing.Url = None,
+    reviewer: consulting.Model = None,
+    reviewer_url: consulting.Url = None,
     kb: Kb = "default",
     json: Json = False,
 ) -> None:
@@ -69,8 +69,8 @@ def edge(
     first: CardId,
     second: CardId,
     expect: Annotated[Expected | None, typer.Option(help="[default: anything but what they are now]")] = None,
-    reviewer: reviewing.Model = None,
-    reviewer_url: reviewing.Url = None,
+    reviewer: consulting.Model = None,
+    reviewer_url: consulting.Url = None,
     kb: Kb = "default",
     json: Json = False,
 ) -> None:
@@ -91,8 +91,8 @@ def edge(
 @app.command()
 def document(
     document: Doc,
-    reviewer: reviewing.Model = None,
-    reviewer_url: reviewing.Url = None,
+    reviewer: consulting.Model = None,
+    reviewer_url: consulting.Url = None,
     kb: Kb = "default",
     json: Json = False,
 ) -> None:
@@ -118,7 +118,7 @@ def _explain(
 
     with (
         opened(kb) as base,
-        reviewing.reviewer(model, url) as reviewer,
+        consulting.reviewer(model, url) as reviewer,
         closing(Replay(base.settings)) as replay,
     ):
         found = do(Explainer(base, Grader(reviewer, replay.models.embedder), replay))

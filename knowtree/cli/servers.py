@@ -1,14 +1,19 @@
 """The commands that run until they are stopped."""
 
 import os
+import sys
+import webbrowser
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 from typing import Annotated
+from urllib.parse import urlencode
 
 import typer
 
-from knowtree.cli.options import AnyKb, Json
+from knowtree.cli.options import AnyKb, Json, Kb
+from knowtree.cli.running import opened
 from knowtree.shared.errors import KnowtreeError, UsageError
 
 app = typer.Typer()
@@ -20,14 +25,37 @@ LOOPBACK = "127.0.0.1"
 
 
 @app.command()
-def serve(host: Host = LOOPBACK, port: Port = 8470, kb: AnyKb = "", json: Json = False) -> None:
-    """Serve the HTTP API for every knowledge base: the fleet's if one is set, or else this machine's."""
+def serve(
+    host: Host = LOOPBACK,
+    port: Port = 8470,
+    kb: Annotated[str, typer.Option(metavar="NAME", help="The knowledge base that the app opens at.")] = "",
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open the app.")] = False,
+    json: Json = False,
+) -> None:
+    """Serve the web app and the HTTP API: for the fleet if one is set, or else for this machine."""
     from knowtree.api import app as api
     from knowtree.shared import logs
     from knowtree.shared.settings import Settings
 
-    logs.start()
-    api.serve(Settings.load(), host, port)
+    def announce(url: str) -> None:
+        page = f"{url}/#map?{urlencode({'kb': kb})}" if kb else url
+        print(f"Knowtree is at {page}; Ctrl-C stops it.", flush=True)
+        # With no desktop, a browser would take the terminal over.
+        if not no_browser and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()):
+            Thread(target=webbrowser.open, args=[page], daemon=True).start()
+
+    is_watched = sys.stdout.isatty() and not json
+    logs.start(quiet=is_watched and sys.stderr.isatty())
+    api.serve(Settings.load(), host, port, announce if is_watched else lambda url: None)
+
+
+@app.command()
+def mcp(kb: Kb = "default", json: Json = False) -> None:
+    """Give an assistant search, ask and card look-up, as an MCP server on stdin and stdout."""
+    from knowtree.api import assistants
+
+    with opened(kb) as base:
+        assistants.create(base).run()
 
 
 @app.command()

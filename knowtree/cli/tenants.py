@@ -92,13 +92,19 @@ def create_key(
         list[str] | None, typer.Option(metavar="NAME", help="Open only this knowledge base; may be repeated.")
     ] = None,
     label: Annotated[str | None, typer.Option(help="What the key is for.")] = None,
+    same_user: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ID", help="Share reviews and conversations with this key, or with a laptop's `owner`."
+        ),
+    ] = None,
     json: Json = False,
 ) -> None:
     """Make a key, and print it this once."""
     from knowtree.cli import show
 
     with _account(name) as account:
-        (show.as_json if json else show.new_key)(account.create_key(role, kb or None, label))
+        (show.as_json if json else show.new_key)(account.create_key(role, kb or None, label, same_user))
 
 
 @key_app.command("list")

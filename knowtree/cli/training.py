@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from knowtree.cli import reviewing
+from knowtree.cli import consulting
 from knowtree.cli.options import AnyKb, Json
 from knowtree.cli.running import opened
 from knowtree.shared.errors import UsageError
@@ -63,7 +63,7 @@ def data(
     ] = None,
     samples: Annotated[int, typer.Option(min=1, max=16, help="The teacher's tries at each chunk.")] = 2,
     reviewer: Annotated[str | None, typer.Option(metavar="MODEL", help="[default: the teacher]")] = None,
-    reviewer_url: reviewing.Url = None,
+    reviewer_url: consulting.Url = None,
     empty_share: Annotated[float, typer.Option(min=0, max=0.9, help="The most chunks with no cards.")] = 0.1,
     json: Json = False,
 ) -> None:
@@ -84,8 +84,8 @@ def data(
             with opened(kb or "default") as base:
                 documents = gather(base)
         with (
-            reviewing.consulting("teacher", teacher, teacher_url, out / "replies") as ask,
-            reviewing.consulting("reviewer", reviewer, reviewer_url, out / "replies") as review,
+            consulting.consulting("teacher", teacher, teacher_url, out / "replies") as ask,
+            consulting.consulting("reviewer", reviewer, reviewer_url, out / "replies") as review,
         ):
             taught = Teacher(ask, ChatReviewer(review or ask), samples) if ask else None
             return data.build(
@@ -103,8 +103,8 @@ def sft(
     out: Out,
     steps: Steps = None,
     scored: Scored = 64,
-    reviewer: reviewing.Model = None,
-    reviewer_url: reviewing.Url = None,
+    reviewer: consulting.Model = None,
+    reviewer_url: consulting.Url = None,
     kb: AnyKb = "default",
     json: Json = False,
 ) -> None:
@@ -120,8 +120,8 @@ def grpo(
     out: Out,
     steps: Steps = None,
     scored: Scored = 64,
-    reviewer: reviewing.Model = None,
-    reviewer_url: reviewing.Url = None,
+    reviewer: consulting.Model = None,
+    reviewer_url: consulting.Url = None,
     kb: AnyKb = "default",
     json: Json = False,
 ) -> None:
@@ -166,7 +166,7 @@ def _adapter(
     def train() -> "Record":
         from knowtree.training.adapters import Run
 
-        with reviewing.reviewer(*reviewer) as review:
+        with consulting.reviewer(*reviewer) as review:
             return do(Run(data, out, settings, review, steps, scored))
 
     _run(out, json, train)

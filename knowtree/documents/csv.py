@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Iterator
 from io import StringIO
 from itertools import islice
 
@@ -18,10 +19,18 @@ csv.field_size_limit(limits.MAX_BYTES)
 
 
 def parse(data: bytes) -> Parsed:
-    text = decode(data)
-    declared = re.match(r'"?sep=([^\n"])"?\n', text)  # Excel's
-    text = text[declared.end() :] if declared else text
-    separator = declared[1] if declared else max(SEPARATORS, key=lambda one: _fit(text, one))
+    found: dict[int, dict[int, Cell]] = {}
+    for n, (_, row) in enumerate(rows(decode(data))):
+        if cells := {x: Cell(markup.literal(unwrap(cell))) for x, cell in enumerate(row) if cell.strip()}:
+            found[n] = cells
+    return Parsed.paged(sheets.blocks(found))
+
+
+def rows(text: str, separator: str | None = None, lines_before: int = 0) -> Iterator[tuple[int, list[str]]]:
+    """Each with the number of the line on which it begins."""
+    if declared := re.match(r'"?sep=([^\n"])"?\n', text):  # Excel's
+        text, separator, lines_before = text[declared.end() :], declared[1], lines_before + 1
+    separator = separator or max(SEPARATORS, key=lambda one: _fit(text, one))
     limits.require_cells(text.count(separator))
     # Between tabs a quotation mark is often just that.
     unquoted = separator == "\t" and re.search(r'(?:^|\t)"[^"\t\n]*"[^"\t\n]', text, re.MULTILINE)
@@ -29,16 +38,13 @@ def parse(data: bytes) -> Parsed:
     reader = csv.reader(
         StringIO(text), delimiter=separator, quotechar=mark, skipinitialspace=True, strict=True
     )
-    rows: dict[int, dict[int, Cell]] = {}
-    line = 0
+    line = lines_before + 1
     try:
-        for n, row in enumerate(reader):
-            line = reader.line_num
-            if cells := {x: Cell(markup.literal(unwrap(cell))) for x, cell in enumerate(row) if cell.strip()}:
-                rows[n] = cells
+        for row in reader:
+            yield line, row
+            line = lines_before + reader.line_num + 1
     except csv.Error as error:
-        raise BadDocument(f"line {line + 1}: a quotation mark is not closed where its field ends") from error
-    return Parsed.paged(sheets.blocks(rows))
+        raise BadDocument(f"line {line}: a quotation mark is not closed where its field ends") from error
 
 
 def _fit(text: str, separator: str) -> int:

@@ -9,6 +9,7 @@ from knowtree.shared.errors import BadDocument
 from knowtree.shared.types import UNREAD_PAGE
 
 DECK = "deck"
+DECKS = (".jsonl", ".apkg", ".colpkg", ".csv", ".tsv", ".txt")  # from which cards are imported
 # A format is the name of the module that parses it. Each loads its libraries only when it is used.
 FORMATS = {
     ".md": "markdown",
@@ -28,11 +29,14 @@ FORMATS = {
     ".epub": "epub",
 }
 KNOWN = frozenset({*FORMATS.values(), DECK})
+PICTURED = ("pdf", "image")  # whose pages can be drawn
 NAMES = "PDF, DOCX, PPTX, XLSX, CSV, EPUB, HTML, Markdown, text and pictures of pages"
 
 
 def format_of(name: str) -> str:
     suffix = PurePath(name).suffix.lower()
+    if suffix == ".apkg":
+        raise BadDocument("it is a deck of Anki's; `knowtree import` takes its cards")
     if suffix not in FORMATS:
         kind = f"{suffix} files are" if suffix else "a file with no extension is"
         raise BadDocument(f"{kind} not supported; Knowtree reads {NAMES}")

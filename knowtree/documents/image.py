@@ -17,13 +17,13 @@ from knowtree.shared.types import TEXTLESS_PAGE, UNREAD_PAGE, Problem
 WIDTH = 600  # a page's, in the points that the layout's tolerances assume
 KINDS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF")  # of the others, some start outside programs
 
-Image.MAX_IMAGE_PIXELS = None  # `_frames` holds each frame to our own limit
+Image.MAX_IMAGE_PIXELS = None  # `frames` holds each frame to our own limit
 
 
 def parse(data: bytes) -> Parsed:
     pages: list[Page] = []
     problems = []
-    for number, frame in enumerate(_frames(data), 1):
+    for number, frame in enumerate(frames(data), 1):
         try:
             pages.append(ocr.read(frame, number, WIDTH))
         except BadDocument as error:
@@ -35,12 +35,12 @@ def parse(data: bytes) -> Parsed:
 
 def shows_print(data: bytes) -> bool:
     try:
-        return ocr.looks_like_print(next(_frames(data, 800)))
+        return ocr.looks_like_print(next(frames(data, 800)))
     except BadDocument:
         return False
 
 
-def _frames(data: bytes, side: int = ocr.SIDE) -> Iterator[ocr.Image]:
+def frames(data: bytes, side: int = ocr.SIDE) -> Iterator[ocr.Image]:
     try:
         with Image.open(BytesIO(data), formats=KINDS) as file:
             paged = file.format == "TIFF"  # other frames are an animation's, or a camera's previews

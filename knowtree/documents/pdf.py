@@ -29,8 +29,8 @@ def parse(data: bytes) -> Parsed:
         verdicts: dict[object, bool] = {}
         for index in range(len(document)):
             try:
-                with closing(_page(document, index)) as source:
-                    sheet = _Sheet(source, index + 1, verdicts)
+                with closing(page_of(document, index)) as source:
+                    sheet = Sheet(source, index + 1, verdicts)
                     pages.append(sheet.read())
                     if not pages[-1].pieces and sheet.drawing.images + sheet.drawing.shapes:
                         problems.append(Problem(TEXTLESS_PAGE, f"page {index + 1} shows no text"))
@@ -53,7 +53,7 @@ def opened(data: bytes, password: str | None = None) -> Iterator[Any]:
         yield document
 
 
-def _page(document: Any, index: int) -> Any:
+def page_of(document: Any, index: int) -> Any:
     """What was filled in on a form is drawn over the page, until that is flattened."""
     page = document[index]
     if not (document.get_formtype() and raw.FPDFPage_GetAnnotCount(page)):
@@ -69,7 +69,7 @@ def _bookmarks(document: Any) -> Iterator[tuple[int, str]]:
             yield index + 1, headings.key(bookmark.get_title())
 
 
-class _Sheet:
+class Sheet:
     def __init__(self, source: Any, number: int, verdicts: dict[object, bool]) -> None:
         """`verdicts` keeps what comparing a layer with its picture showed, for the document's other pages."""
         self._source, self._verdicts = source, verdicts
@@ -84,10 +84,10 @@ class _Sheet:
         pictures = [
             box for box in self.drawing.images + self.drawing.shapes if box.area > width * height / 200
         ]
-        self._page = Page(number, width, height, pieces, self.drawing.rules, pictures[:200])
+        self.layer = Page(number, width, height, pieces, self.drawing.rules, pictures[:200])
 
     def read(self) -> Page:
-        page = self._page
+        page = self.layer
         covered = sum(image.area for image in self.drawing.images) > 0.7 * self._whole.area
         if not page.pieces:
             drawn = self.drawing.images or len(self.drawing.shapes) > 1
@@ -103,6 +103,20 @@ class _Sheet:
             self._add(box)
         return page
 
+    @property
+    def may_be_scanned(self) -> bool:
+        return bool(self.drawing.images) or not self.layer.pieces or trust.is_doubtful(self.layer.pieces)
+
+    def scan(self) -> Any:
+        """All of it, as OCR takes it."""
+        from knowtree.documents.pages import ocr
+
+        return self._picture(self._whole, ocr.scale_for(*self._view.size))
+
+    def photograph(self, side: int) -> Any:
+        """All of it in colour, with this many pixels along its longer side."""
+        return self._picture(self._whole, side / max(self._view.size), grey=False)
+
     def _is_wrong(self, agreement: float) -> bool:
         """A layer in the same fonts is as good on one page as on the next."""
         from knowtree.documents.pages import ocr
@@ -110,7 +124,7 @@ class _Sheet:
         kind = (self._is_hidden, self._fonts)
         if kind not in self._verdicts:
             limits.extend_time()
-            lines = trust.sample(self._page.pieces)
+            lines = trust.sample(self.layer.pieces)
             boxes = [
                 Box(p.left - 2, p.top - 0.2 * p.size, p.right + 2, p.bottom + 0.2 * p.size) for p in lines
             ]
@@ -123,7 +137,7 @@ class _Sheet:
 
         Amid a page's own text only black-and-white ones count. The others are screenshots and diagrams.
         """
-        page, shapes = self._page, self.drawing.shapes
+        page, shapes = self.layer, self.drawing.shapes
         few = sum(len(piece.text) for piece in page.pieces) < 200
         if few and len(shapes) > OUTLINED_LETTERS:
             boxes = [Box(*around(shapes))]
@@ -141,7 +155,7 @@ class _Sheet:
             yield from (box for box in boxes if ocr.looks_like_print(self._picture(box, scale)))
 
     def _add(self, box: Box) -> None:
-        found, page = self._recognised(box), self._page
+        found, page = self._recognised(box), self.layer
         for one in (*found.pieces, *found.rules):
             one.left, one.right = one.left + box.left, one.right + box.left
             one.top, one.bottom = one.top + box.top, one.bottom + box.top
@@ -155,9 +169,9 @@ class _Sheet:
         from knowtree.documents.pages import ocr
 
         scale = ocr.scale_for(*self._view.size)
-        return ocr.read(self._picture(box, scale), self._page.number, box.width)
+        return ocr.read(self._picture(box, scale), self.layer.number, box.width)
 
-    def _picture(self, box: Box, scale: float) -> Any:
+    def _picture(self, box: Box, scale: float, *, grey: bool = True) -> Any:
         images = self._source.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
         if any(math.prod(image.get_px_size()) > limits.MAX_PIXELS for image in images):
             raise TooLarge(f"holds a picture of more than {limits.MAX_PIXELS // 10**6} million pixels")
@@ -166,5 +180,7 @@ class _Sheet:
         if min(width - crop[0] - crop[2], height - crop[1] - crop[3]) * scale < 4:
             return np.full((8, 8), 255, np.uint8)
         turn = (90 * self._view.turns - self._source.get_rotation()) % 360
-        with closing(self._source.render(scale, turn, crop, grayscale=True)) as bitmap:
-            return bitmap.to_numpy().reshape(bitmap.height, bitmap.width).copy()
+        with closing(
+            self._source.render(scale, turn, crop, grayscale=grey, rev_byteorder=not grey)
+        ) as bitmap:
+            return bitmap.to_numpy().reshape(bitmap.height, bitmap.width, -1).squeeze().copy()

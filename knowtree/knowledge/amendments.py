@@ -55,7 +55,7 @@ class Amended:
 
     def _unchanged(self, card: Noted | None) -> list[int]:
         """Its heirs that still say what it said."""
-        return [id for id in self._heirs(card) if card and _says_the_same(card.node, self._nodes[id].node)]
+        return [id for id in self._heirs(card) if card and says_the_same(card.node, self._nodes[id].node)]
 
     def _reword(self, amendment: Amendment) -> None:
         unchanged = self._unchanged(amendment.card)
@@ -89,7 +89,7 @@ class Amended:
             self.leaders[id] = leader
 
 
-def _says_the_same(old: Node, new: Node) -> bool:
+def says_the_same(old: Node, new: Node) -> bool:
     return old == new or (old.answer == new.answer and overrule(old, new, Relation.SAME) is Relation.SAME)
 
 

@@ -38,3 +38,14 @@ def strongest(
                 scores[other] = (shared + 1, rarity + 1 / len(postings[term]))
     scores.pop(card, None)
     return nlargest(count, scores, key=scores.__getitem__)
+
+
+def builds_on(card: Node, other: Node) -> bool:
+    """RefD's direction: it uses all the terms of what the other is about, and not the other way round."""
+    return _refers(card, other) and not _refers(other, card)
+
+
+def _refers(card: Node, other: Node) -> bool:
+    # A card is about its shorter side: a term that is asked to be explained, or one that fills a blank.
+    subject = min(terms(other.question), terms(other.answer), key=len)
+    return bool(subject) and subject <= terms(card.statement)

@@ -36,13 +36,19 @@ class Account:
         with self.database.read() as transaction:
             return keys.listed(transaction, self.tenant_id, after or "", limit)
 
-    def create_key(self, role: KeyRole, kbs: Sequence[str] | None = None, label: str | None = None) -> NewKey:
+    def create_key(
+        self,
+        role: KeyRole,
+        kbs: Sequence[str] | None = None,
+        label: str | None = None,
+        user: str | None = None,
+    ) -> NewKey:
         """`kbs` names the only knowledge bases that it opens. They need not exist yet."""
         for name in kbs or ():
             checked_name(name, "a knowledge base's name")
         label = checked_name(label, "a key's label") if label else ""
         with self.database.write() as transaction:
-            return keys.create(transaction, self.tenant_id, role, kbs, label)
+            return keys.create(transaction, self.tenant_id, role, kbs, label, user)
 
     def revoke_key(self, id: str) -> Key:
         with self.database.write() as transaction:

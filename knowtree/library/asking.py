@@ -1,6 +1,7 @@
 """Search a knowledge base, and ask it questions."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from knowtree.answering.budget import Budget
 from knowtree.answering.machine import Machine
@@ -9,9 +10,10 @@ from knowtree.answering.roles import Reasoner
 from knowtree.answering.search import Searcher
 from knowtree.library.history import version_numbered
 from knowtree.shared import metrics
-from knowtree.shared.answers import Answer, Query, Results, Step
+from knowtree.shared.answers import Answer, Feedback, Query, Results, Step
 from knowtree.shared.errors import Unavailable, UsageError
 from knowtree.shared.reports import ANSWER
+from knowtree.shared.text import clean
 from knowtree.store import bases, chunks, documents, erasures, status, tenants
 from knowtree.store.bases import Base
 from knowtree.store.conversations import Conversations
@@ -62,6 +64,17 @@ def ask(
         yield answer
 
     return events()
+
+
+def rate(
+    context: Context, base: Base, asker: str, conversation: str, number: int, feedback: Feedback
+) -> Answer:
+    feedback = replace(feedback, correction=clean(feedback.correction or "").strip() or None)
+    with context.database.write() as transaction:
+        before = Conversations(transaction, base.id, asker).rate(conversation, number, feedback)
+    if before.feedback is None or before.feedback.helpful != feedback.helpful:
+        metrics.FEEDBACK.labels("yes" if feedback.helpful else "no").inc()
+    return replace(before, feedback=feedback)
 
 
 def _require_unpurged(

@@ -8,8 +8,9 @@ from knowtree.shared.answers import Answer, Fact, OnStep, Query, Results
 from knowtree.shared.changes import Conversation, Correction, Diff, Edit, Estimate, Version
 from knowtree.shared.graph import EntityGraph
 from knowtree.shared.reports import Accepted, DocumentStatus, DocumentUsage, OnProgress, Page, Summary, Usage
+from knowtree.shared.study import Grade, Lesson, Scheduled, Scope
 from knowtree.shared.traces import DocumentTrace
-from knowtree.shared.tree import Tree
+from knowtree.shared.tree import Card, Tree
 
 MAX_PAGE = 1000
 MAX_NUMBER = 10**15  # of a version or an edit
@@ -74,7 +75,14 @@ class Backend(Protocol):
 
     def tree(self) -> Tree: ...
 
-    def export(self, format: str) -> str: ...
+    def card(self, id: str) -> Card: ...
+
+    def export(self, format: str) -> bytes: ...
+
+    def lesson(self, scope: Scope, new: bool) -> Lesson: ...
+
+    def grade(self, card: str, grade: Grade | None, reviews: int | None) -> Scheduled:
+        """No grade takes the last one back."""
 
     def search(self, query: Query, count: int) -> Results: ...
 

@@ -17,7 +17,7 @@ from knowtree.store.database import Transaction
 from knowtree.workers.context import Context
 from knowtree.workers.index import catch_up
 
-FORMAT = 2
+FORMAT = 3
 MAX_BYTES = 10 * 2**30  # unpacked
 MAX_ROW_BYTES = 16 * 2**20
 AT_ONCE = 8  # blobs, since S3 answers each slowly
@@ -55,7 +55,8 @@ def restore(context: Context, base: Base, asker: str, file: IO[bytes]) -> None:
             _require_size(archive)
             if (format := next(_rows(archive, _MANIFEST), {})["format"]) > FORMAT:
                 raise BadDocument("the backup was made by a newer Knowtree; upgrade to restore it")
-            while not _restored(context, base, asker, archive, transfer.SINCE_SEARCH if format == 1 else ()):
+            lacks = [table for table, since in transfer.SINCE.items() if format < since]
+            while not _restored(context, base, asker, archive, lacks):
                 pass
     except (
         BadZipFile,
@@ -64,6 +65,7 @@ def restore(context: Context, base: Base, asker: str, file: IO[bytes]) -> None:
         RuntimeError,
         LookupError,
         ValueError,
+        OverflowError,
         TypeError,
         AttributeError,
     ) as error:

@@ -2,35 +2,54 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import IO, Self
 
 from knowtree.knowledge import tree
-from knowtree.library import asking, backups, check, corrections, estimates, graph, history, intake, traces
+from knowtree.library import (
+    asking,
+    backups,
+    check,
+    corrections,
+    estimates,
+    exporting,
+    graph,
+    history,
+    intake,
+    traces,
+)
 from knowtree.library.sources import Upload
-from knowtree.shared.answers import Answer, Fact, OnStep, Query, Results, Step
+from knowtree.library.studying import Study
+from knowtree.library.views import View, Views
+from knowtree.shared.answers import Answer, Fact, Feedback, OnStep, Query, Results, Step
 from knowtree.shared.changes import Conversation, Correction, Diff, Edit, Estimate, Version
 from knowtree.shared.errors import NotFound, QuotaSpent, Unavailable, UsageError
 from knowtree.shared.graph import EntityGraph
 from knowtree.shared.reports import (
     Accepted,
     Activity,
+    DayUsage,
     DocumentStatus,
     DocumentUsage,
     OnProgress,
     Page,
     Receipt,
     Refusal,
+    Removed,
     Stage,
     Summary,
     Usage,
 )
 from knowtree.shared.settings import Settings
+from knowtree.shared.study import Grade, Lesson, Mastery, Scheduled, Scope
 from knowtree.shared.traces import DocumentTrace
-from knowtree.shared.tree import EditKind, State, Tree
+from knowtree.shared.tree import Card, EditKind, State, Tree
 from knowtree.store import backlog, bases, chunks, documents, edits, snapshot, status, tenants, usage
 from knowtree.store.bases import Base
 from knowtree.store.conversations import Conversations
+from knowtree.store.database import Transaction
 from knowtree.store.jobs import WAITING
+from knowtree.store.reviews import Reviews
 from knowtree.study import exports
 from knowtree.workers.context import Context
 from knowtree.workers.local import LocalRunner
@@ -40,10 +59,11 @@ from knowtree.workers.local import LocalRunner
 class Direct:
     context: Context
     base: Base
+    views: Views
     wake: Callable[[], None] = lambda: None
     """Tells a server's workers that there are new jobs."""
     asker: str = ""
-    """The id of the key that opened it."""
+    """The user whose conversations and reviews it has."""
 
     @classmethod
     def local(cls, settings: Settings, name: str) -> Self:
@@ -58,7 +78,7 @@ class Direct:
         if base is None:
             with context.database.write() as transaction:
                 base = bases.create(transaction, tenants.create_local(transaction), name)
-        return cls(context, base)
+        return cls(context, base, Views(context.database))
 
     def close(self) -> None:
         self.context.close()
@@ -95,7 +115,9 @@ class Direct:
         return self._accepted([history.rollback(self.context, self.base, document, version)])
 
     def purge(self, document: str) -> Accepted:
-        return self._accepted([history.purge(self.context, self.base, document)])
+        receipt = history.purge(self.context, self.base, document)
+        self.views.forget(self.base.id)
+        return self._accepted([receipt])
 
     def reindex(self) -> Accepted:
         intake.reindex(self.context, self.base)
@@ -116,7 +138,7 @@ class Direct:
     def correct(self, correction: Correction) -> Edit:
         if correction.kind in (EditKind.ALIAS, EditKind.STRIKE):
             return graph.correct(self.context, self.base, correction)
-        return corrections.correct(self.context, self.base, self.tree(), correction)
+        return corrections.correct(self.context, self.base, self.view().tree, correction)
 
     def undo(self, number: int) -> Edit:
         return corrections.undo(self.context, self.base, number)
@@ -182,6 +204,11 @@ class Direct:
             key = documents.resolve(transaction, self.base.id, reference).key
             return status.documents(transaction, self.base.id, [key])[0]
 
+    def removed(self, after: str | None, limit: int) -> Page[Removed]:
+        with self.context.database.read() as transaction:
+            found = status.removed(transaction, self.base.id, after or "", limit + 1)
+        return Page.of(found, limit, lambda document: document.name)
+
     def statuses(self, ids: Collection[str]) -> list[DocumentStatus]:
         with self.context.database.read() as transaction:
             return status.documents(transaction, self.base.id, ids)
@@ -195,6 +222,10 @@ class Direct:
             found = usage.of_documents(transaction, self.base.id, after or "", limit + 1)
         return Page.of(found, limit, lambda document: document.id)
 
+    def usage_by_day(self, days: int, offset: timedelta) -> list[DayUsage]:
+        with self.context.database.read() as transaction:
+            return usage.by_day(transaction, self.base.id, days, offset)
+
     def check(self) -> list[str]:
         return check.faults(self.context, self.base)
 
@@ -203,12 +234,23 @@ class Direct:
             view = snapshot.read(transaction, self.base.id)
         return tree.build(view)
 
-    def export(self, format: str) -> str:
+    def view(self) -> View:
+        return self.views.current(self.base.id)
+
+    def card(self, id: str) -> Card:
+        return self.view().card(id)
+
+    def cards(self, after: str | None, limit: int, document: str | None, topic: str | None) -> Page[Card]:
+        return self.view().page(after, limit, document and self._id_of(document), topic)
+
+    def export(self, format: str) -> bytes:
         if format == "graphml":
             from knowtree.study.graphml import to_graphml
 
-            return to_graphml(self.graph())
-        return exports.render(self.tree(), format, self.base.name)
+            return to_graphml(self.graph()).encode()
+        if format == "apkg":
+            return exporting.to_anki(self.context, self.base, self.view())
+        return exports.render(self.tree(), format, self.base.name).encode()
 
     def search(self, query: Query, count: int) -> Results:
         return asking.search(self.context, self.base, query, count)
@@ -239,6 +281,31 @@ class Direct:
             Conversations(transaction, self.base.id, self.asker).delete(name)
         return found
 
+    def rate(self, conversation: str, number: int, feedback: Feedback) -> Answer:
+        return asking.rate(self.context, self.base, self.asker, conversation, number, feedback)
+
+    def lesson(self, scope: Scope, new: bool) -> Lesson:
+        document, view = scope.document and self._id_of(scope.document), self.view()
+        with self.context.database.read() as transaction:
+            return self._study(view, transaction).lesson(document, scope.topic, new=new)
+
+    def progress(self) -> dict[str, Mastery]:
+        view = self.view()
+        with self.context.database.read() as transaction:
+            return self._study(view, transaction).progress()
+
+    def scheduled(self, card: str) -> Scheduled:
+        view = self.view()
+        with self.context.database.read() as transaction:
+            return self._study(view, transaction).scheduled(card)
+
+    def grade(self, card: str, grade: Grade | None, reviews: int | None) -> Scheduled:
+        view = self.view()
+        with self.context.database.write() as transaction:
+            bases.lock(transaction, self.base.id)
+            study = self._study(view, transaction)
+            return study.grade(card, grade, reviews) if grade else study.take_back(card, reviews)
+
     def graph(self) -> EntityGraph:
         return graph.whole(self.context, self.base)
 
@@ -253,6 +320,13 @@ class Direct:
             if not chunks.is_catching_up(transaction, self.base.id):
                 return
         LocalRunner(self.context, self.base.id, stages=(Stage.EMBED, Stage.MERGE)).drain()
+
+    def _study(self, view: View, transaction: Transaction) -> Study:
+        return Study(view, Reviews(transaction, self.base.id, self.asker))
+
+    def _id_of(self, reference: str) -> str:
+        with self.context.database.read() as transaction:
+            return documents.resolve(transaction, self.base.id, reference).key
 
     def _accepted(self, receipts: Sequence[Receipt], refused: Sequence[Refusal] = ()) -> Accepted:
         self.wake()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar, overload
 
 from knowtree.library import files, sources
 from knowtree.library.backend import MAX_NUMBER, MAX_PAGE, Backend
@@ -25,8 +25,9 @@ from knowtree.shared.reports import (
     Usage,
 )
 from knowtree.shared.settings import Settings
+from knowtree.shared.study import Grade, Lesson, Scheduled, Scope
 from knowtree.shared.traces import DocumentTrace
-from knowtree.shared.tree import EditKind, Tree
+from knowtree.shared.tree import Card, EditKind, Tree
 
 AnyPath = str | PathLike[str]
 T = TypeVar("T")
@@ -80,11 +81,11 @@ class KnowledgeBase:
         return sum(map(self._estimate, self._documents_at(paths, name, password, cards)), Estimate())
 
     def import_cards(self, path: AnyPath, name: str | None = None, *, wait: bool = True) -> Report:
-        """Take a `.jsonl` of `{"question", "answer"}` as a document, to be merged and linked."""
+        """Take the cards of an `.apkg`, a CSV, a TSV or a `.jsonl` as a document, to be merged and linked."""
         if name is not None:
             sources.checked_name(name, "a document's name")
         self._backend.prepare()
-        return self._report([self._submit(sources.deck_at(Path(path).expanduser(), name))], wait)
+        return self._report(map(self._submit, sources.deck_at(Path(path).expanduser(), name)), wait)
 
     def retry(self, *, wait: bool = True) -> Report:
         """Run again what failed or was interrupted, and nothing else."""
@@ -243,9 +244,32 @@ class KnowledgeBase:
         """The active version of every document, merged and linked."""
         return self._backend.tree()
 
-    def export(self, format: str = "json") -> str:
-        """The tree as `json`, `markdown` or `html` (a mind map in one file), or the graph as `graphml`."""
-        return (self._indexed() if format == "graphml" else self._backend).export(format)
+    def card(self, id: str) -> Card:
+        """The id of a merged card gives the card that it was merged into."""
+        return self._backend.card(id)
+
+    @overload
+    def export(self, format: Literal["apkg"]) -> bytes: ...  # type: ignore[overload-overlap]
+    @overload
+    def export(self, format: str = "json") -> str: ...
+    def export(self, format: str = "json") -> str | bytes:
+        """The tree as `json`, `markdown`, `html` (a mind map), `csv` or `apkg`, or the graph as `graphml`."""
+        content = (self._indexed() if format == "graphml" else self._backend).export(format)
+        return content if format == "apkg" else content.decode()
+
+    def lesson(self, *, document: str | None = None, topic: str | None = None, new: bool = True) -> Lesson:
+        """What you have left to review, and the next card. With `new`, that may be an unseen one."""
+        return self._backend.lesson(Scope(document, topic), new)
+
+    def review(self, card: str, grade: str) -> Scheduled:
+        """Say how well you knew a card: `again`, `hard`, `good` or `easy`."""
+        if grade not in list(Grade):
+            raise UsageError(f"a grade is one of {', '.join(Grade)}")
+        return self._backend.grade(card, Grade(grade), None)
+
+    def undo_review(self, card: str) -> Scheduled:
+        """Take back its last grade."""
+        return self._backend.grade(card, None, None)
 
     @staticmethod
     def text(path: AnyPath, password: str | None = None) -> str:

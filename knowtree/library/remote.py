@@ -8,6 +8,7 @@ from io import BytesIO
 from typing import IO, Any, TypeVar
 from urllib.parse import quote
 
+from knowtree.documents.formats import DECK
 from knowtree.library import wire
 from knowtree.library.connection import Connection
 from knowtree.library.sources import MAX_NAME, Upload
@@ -31,9 +32,10 @@ from knowtree.shared.reports import (
     Usage,
 )
 from knowtree.shared.settings import Settings
+from knowtree.shared.study import Grade, Lesson, Scheduled, Scope
 from knowtree.shared.text import digest, shorten
 from knowtree.shared.traces import DocumentTrace
-from knowtree.shared.tree import Tree
+from knowtree.shared.tree import Card, Tree
 
 T = TypeVar("T")
 
@@ -87,9 +89,7 @@ class Remote:
         return self._get(DocumentTrace, "/trace", document=document)
 
     def source(self, document: str) -> bytes:
-        file = BytesIO()
-        self._server.download(f"{self._opened()}/source", file, document=document)
-        return file.getvalue()
+        return self._download("/source", document=document)
 
     def correct(self, correction: Correction) -> Edit:
         return self._server.json(Edit, "POST", f"{self._opened()}/edits", vars(correction))
@@ -144,8 +144,24 @@ class Remote:
     def tree(self) -> Tree:
         return self._get(Tree, "/tree")
 
-    def export(self, format: str) -> str:
-        return self._server.text("GET", f"{self._opened()}/export", format=format)
+    def card(self, id: str) -> Card:
+        return self._get(Card, f"/cards/{_segment(id)}")
+
+    def export(self, format: str) -> bytes:
+        return self._download("/export", format=format)
+
+    def lesson(self, scope: Scope, new: bool) -> Lesson:
+        return self._get(Lesson, "/lesson", new=new, **vars(scope))
+
+    def grade(self, card: str, grade: Grade | None, reviews: int | None) -> Scheduled:
+        path = f"/reviews/{_segment(card)}"
+        if reviews is None:  # or a repeated request would count twice
+            reviews = self._get(Scheduled, path).reviews
+        if grade is None:
+            return self._server.json(Scheduled, "DELETE", self._opened() + path, reviews=reviews)
+        return self._server.json(
+            Scheduled, "POST", self._opened() + path, {"grade": grade, "reviews": reviews}
+        )
 
     def search(self, query: Query, count: int) -> Results:
         body = {"query": query.cleaned, "k": count, "document": query.document, "version": query.version}
@@ -193,7 +209,12 @@ class Remote:
             raise BadDocument(f"its name is longer than {MAX_NAME} characters")
         title = shorten(upload.title, MAX_NAME).strip() or None
         params |= {"name": upload.name, "format": upload.format, "title": title, "cards": upload.cards}
+        params["filename"] = "cards.jsonl" if upload.format == DECK else None  # whatever it was read from
         return self._server.json(kind, "POST", path, upload.content, **params)
+
+    def _download(self, path: str, **params: Any) -> bytes:
+        self._server.download(self._opened() + path, file := BytesIO(), **params)
+        return file.getvalue()
 
     def _get(self, kind: type[T], path: str, **params: Any) -> T:
         return self._server.json(kind, "GET", self._opened() + path, **params)

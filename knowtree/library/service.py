@@ -6,8 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from knowtree.library.accounts import Account
-from knowtree.library.cards import Cards
 from knowtree.library.direct import Direct
+from knowtree.library.views import Views
 from knowtree.shared import metrics
 from knowtree.shared.errors import BadKey, KnowtreeError, NotFound, RateLimited, Unavailable, UsageError
 from knowtree.shared.reports import Page, Summary
@@ -43,23 +43,26 @@ class Service:
                     )
             self._owner = owner if loopback else None
         self._workers = Queues(self._context) if settings.is_fleet else Background(self._context)
-        self.cards = Cards()
+        self._views = Views(self._context.database)
 
     def close(self) -> None:
         self._workers.close()
         self._context.close()
 
-    def grant(self, api_key: str | None) -> Grant:
+    def needs_key(self) -> bool:
         """Only a laptop, on loopback and before any key has been made, serves a request that has none."""
         with self._context.database.read() as transaction:
-            if api_key is not None:
-                grant = keys.grant(transaction, api_key)
-            elif self._owner is not None and not keys.exist(transaction):
-                return Grant(self._owner, KeyRole.ADMIN)
-            else:
+            return self._owner is None or keys.exist(transaction)
+
+    def grant(self, api_key: str | None) -> Grant:
+        if api_key is None:
+            if self._owner is None or self.needs_key():
                 raise BadKey(
                     "an API key is needed: set KNOWTREE_API_KEY, or send `Authorization: Bearer KEY`"
                 )
+            return Grant(self._owner, KeyRole.ADMIN)
+        with self._context.database.read() as transaction:
+            grant = keys.grant(transaction, api_key)
         with suppress(Unavailable):  # losing Redis must not stop uploads
             if wait := self._context.throttle.take(f"tenant-{grant.tenant_id}", grant.requests_per_minute):
                 cap = f"{grant.requests_per_minute:,} requests a minute"
@@ -76,13 +79,15 @@ class Service:
                 raise NotFound(f"no knowledge base is called {name}")
             with self._context.database.write() as transaction:
                 base = bases.create(transaction, grant.tenant_id, name)
-        return Direct(self._context, base, self._workers.wake, grant.key)
+        return Direct(self._context, base, self._views, self._workers.wake, grant.user)
 
     def summaries(self, grant: Grant, after: str | None, limit: int) -> Page[Summary]:
         with self._context.database.read() as transaction:
             found = bases.listed(transaction, grant.tenant_id, grant.kbs, after or "", limit + 1)
         page = Page.of(found, limit, lambda base: base.name)
-        return Page(tuple(Direct(self._context, base).summary() for base in page.items), page.next)
+        return Page(
+            tuple(Direct(self._context, base, self._views).summary() for base in page.items), page.next
+        )
 
     def account(self, grant: Grant) -> Account:
         grant.require(KeyRole.ADMIN, None)

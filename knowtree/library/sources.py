@@ -54,20 +54,16 @@ def documents_at(path: Path, name: str | None, home: Path) -> Iterator[Upload | 
         yield from _documents_in(file, _printable(str(under)), named=False)
 
 
-def deck_at(path: Path, name: str | None) -> Upload | Refusal:
-    from knowtree.documents.records import deck
-
-    chosen = name or _printable(path.name)
+def deck_at(path: Path, name: str | None) -> list[Upload | Refusal]:
+    file_name = _printable(path.name)
+    chosen = name or file_name
     try:
-        data = read_file(path)
-        if path.suffix.lower() != COLLECTION:
-            raise BadDocument('cards are imported from a .jsonl file of {"question", "answer"}')
-        deck(data, "")
+        content, origin = BytesIO(read_file(path)), _origin(path.resolve())
+        return _deck(
+            Upload(chosen, _stem(chosen), formats.DECK, content, origin, name is not None), _suffix(file_name)
+        )
     except BadDocument as error:
-        return Refusal(_printable(path.name), str(error))
-    return Upload(
-        chosen, _stem(chosen), formats.DECK, BytesIO(data), _origin(path.resolve()), named=name is not None
-    )
+        return [Refusal(file_name, str(error))]
 
 
 def received(
@@ -77,30 +73,30 @@ def received(
     title: str | None,
     origin: str | None,
     password: str | None,
+    file_name: str | None,
     *,
     named: bool,
     cards: bool,
 ) -> list[Upload | Refusal]:
-    """What a client has sent. Without a format, the name's extension decides."""
-    from knowtree.documents.records import deck
-
+    """What a client has sent. Without a format, the extension of `file_name` or `name` decides."""
+    file_name = file_name or name
     _require_content(content)
 
     def origin_of(part: str) -> str:
         return _origin(None, digest(origin or name, part))
 
-    if format is None and PurePosixPath(name).suffix.lower() == COLLECTION:
+    if format is None and _suffix(file_name) == COLLECTION:
         found = list(islice(_records(content.read(), name, origin_of), MAX_SENT_RECORDS + 1))
         if len(found) > MAX_SENT_RECORDS:
             raise TooLarge(f"one request takes {MAX_SENT_RECORDS:,} lines at most; `knowtree add` takes more")
         return [with_cards(one, cards) for one in found]
-    if format == formats.DECK:
-        deck(content.read(), "")
     # A file that says neither where it is from nor that it replaces its namesake is known by content alone.
     source = origin_of("" if origin or named else uuid4().hex)
     upload = Upload(
-        name, title or _stem(name), str(format or formats.format_of(name)), content, source, named
+        name, title or _stem(name), str(format or formats.format_of(file_name)), content, source, named
     )
+    if format == formats.DECK:
+        return _deck(upload, _suffix(file_name) if _suffix(file_name) in formats.DECKS else COLLECTION)
     return [with_cards(unlocked(upload, password), cards)]
 
 
@@ -158,6 +154,18 @@ def checked_name(name: str, what: str) -> str:
     if not name.strip() or name != _printable(name) or len(name) > MAX_NAME:
         raise UsageError(f"{what} needs 1 to {MAX_NAME} printable characters, with no spaces around them")
     return name
+
+
+def _deck(upload: Upload, suffix: str) -> list[Upload | Refusal]:
+    """Whatever it came as, it is stored as JSON Lines. What had to be left out is refused."""
+    from knowtree.documents import decks
+
+    lines, left_out = decks.convert(upload.content.read(), suffix)
+    return [replace(upload, content=BytesIO(lines)), *(Refusal(upload.name, cause) for cause in left_out)]
+
+
+def _suffix(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
 
 
 def _require_content(content: IO[bytes]) -> None:
@@ -222,7 +230,7 @@ def _printable(name: str) -> str:
 
 def _stem(name: str) -> str:
     path = PurePosixPath(name)
-    return path.stem if path.suffix.lower() in (*formats.FORMATS, COLLECTION) else path.name or name
+    return path.stem if path.suffix.lower() in (*formats.FORMATS, *formats.DECKS) else path.name or name
 
 
 def _cause(error: OSError) -> str:

@@ -113,6 +113,14 @@ OnStep = Callable[[Step], None]
 
 
 @dataclass(frozen=True)
+class Feedback:
+    """What the asker thought of an answer."""
+
+    helpful: bool
+    correction: str | None = None
+
+
+@dataclass(frozen=True)
 class Answer:
     question: str
     status: Literal["answered", "evidence_only", "unknown"]
@@ -127,3 +135,4 @@ class Answer:
     """The triples that the citations state."""
     understood_as: str | None = None
     """A follow-up question, made to stand alone."""
+    feedback: Feedback | None = None

@@ -5,7 +5,8 @@ import logging
 from pythonjsonlogger.json import JsonFormatter
 
 
-def start() -> None:
+def start(*, quiet: bool = False) -> None:
+    """`quiet` keeps to warnings, for a person who is watching."""
     handler = logging.StreamHandler()
     handler.setFormatter(
         JsonFormatter(
@@ -16,4 +17,4 @@ def start() -> None:
     )
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(True)
-    logging.getLogger("knowtree").setLevel(logging.INFO)
+    logging.getLogger("knowtree").setLevel(logging.WARNING if quiet else logging.INFO)

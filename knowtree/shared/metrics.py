@@ -35,6 +35,7 @@ JOBS = Counter("knowtree_jobs", "Attempts at jobs.", ("stage", "result"))
 STAGE_SECONDS = Histogram("knowtree_stage_seconds", "Time to do one job.", ("stage",), buckets=_SECONDS)
 DOCUMENT_SECONDS = Histogram("knowtree_document_seconds", "Time from upload to end.", buckets=_SECONDS)
 ANSWERS = Counter("knowtree_answers", "Questions that came to an end.", ("status",))
+FEEDBACK = Counter("knowtree_feedback", "Answers that their askers rated.", ("helpful",))
 
 REQUESTS = Counter("knowtree_http_requests", "Requests to the API.", ("operation", "status"))
 REQUEST_SECONDS = Histogram(
@@ -55,6 +56,8 @@ def start_at_zero(models: dict[Stage, str]) -> None:
         DOCUMENTS.labels(status)
     for status in ("answered", "evidence_only", "unknown"):
         ANSWERS.labels(status)
+    for helpful in ("yes", "no"):
+        FEEDBACK.labels(helpful)
     for relation in Relation:
         PAIRS.labels(relation)
     for stage, result in product(Stage, ("done", "dropped", "postponed", "failed", "died")):

@@ -1,7 +1,8 @@
 """What a knowledge base tells its user about itself."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import date
 from enum import StrEnum
 from typing import Final, Generic, Literal, TypeVar
 
@@ -88,6 +89,17 @@ class DocumentStatus(Document):
     failures: tuple[Failure, ...]
     unread: tuple[str, ...] = ()
     """Each page that could not be read, and why."""
+    jobs: dict[Stage, int] = field(default_factory=dict)
+    """Waiting or running."""
+
+
+@dataclass(frozen=True)
+class Removed:
+    """A document that can be restored."""
+
+    id: str
+    name: str
+    title: str
 
 
 @dataclass(frozen=True)
@@ -200,6 +212,14 @@ class DocumentUsage:
     name: str
     stages: tuple[StageUsage, ...]
     cost: float
+    source_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class DayUsage:
+    day: date
+    source_tokens: int
+    stages: tuple[StageUsage, ...]
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,14 @@ class NewKey(Key):
 
 
 @dataclass(frozen=True)
+class Access:
+    """What a key may do, as it is told itself."""
+
+    role: KeyRole
+    kbs: tuple[str, ...] | None
+
+
+@dataclass(frozen=True)
 class Grant:
     """What a request may do."""
 
@@ -59,8 +67,8 @@ class Grant:
     role: KeyRole
     kbs: tuple[str, ...] | None = None
     requests_per_minute: int | None = None
-    key: str = ""
-    """Its id, to which conversations belong. Empty for a laptop's owner."""
+    user: str = ""
+    """To whom conversations and reviews belong: the id of their first key, or empty for a laptop's owner."""
 
     def require(self, role: KeyRole, kb: str | None) -> None:
         """`kb` is None for what concerns the whole tenant. Whether it exists makes no difference."""

@@ -40,6 +40,10 @@ class Wording:
     question: str
     answer: str
 
+    @property
+    def node(self) -> Node:
+        return Node(self.question, self.answer)
+
 
 @dataclass(frozen=True)
 class Card:
@@ -165,3 +169,12 @@ def find_card(cards: Iterable[Card], id: str) -> Card:
         if any(wording.id == id for wording in card.wordings):
             return card
     raise NotFound(f"no card has the id {shorten(unwrap(clean(id)), 64)}")
+
+
+def cards_with(cards: Iterable[Card], texts: Iterable[str]) -> list[Card]:
+    """Those whose wordings hold all of these, in any case."""
+    wanted = [text.casefold() for text in texts]
+    said = (
+        (card, " ".join(f"{one.question} {one.answer}" for one in card.wordings).casefold()) for card in cards
+    )
+    return [card for card, text in said if all(one in text for one in wanted)]

@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, delete, func, insert, select
+from sqlalchemy import ColumnElement, delete, func, insert, select, update
 
-from knowtree.shared.answers import Answer
+from knowtree.shared.answers import Answer, Feedback
 from knowtree.shared.changes import Conversation
+from knowtree.shared.errors import NotFound
 from knowtree.store.database import Transaction
 from knowtree.store.tables import exchange
 
@@ -31,6 +32,17 @@ class Conversations:
         query = select(exchange.c.answer).where(self._own, exchange.c.conversation == name)
         found = self.transaction.scalars(query.order_by(exchange.c.id.desc()).limit(last)).all()
         return [ANSWERS.validate_json(answer) for answer in reversed(found)]
+
+    def rate(self, name: str, number: int, feedback: Feedback) -> Answer:
+        """Returns the answer as it was. They are numbered from 1."""
+        query = select(exchange.c.id, exchange.c.answer).where(self._own, exchange.c.conversation == name)
+        row = self.transaction.execute(query.order_by(exchange.c.id).offset(number - 1).limit(1)).first()
+        if row is None:
+            raise NotFound(f"you have no conversation called {name} with an answer {number}")
+        answer = ANSWERS.validate_json(row.answer)
+        rated = ANSWERS.dump_json(replace(answer, feedback=feedback)).decode()
+        self.transaction.execute(update(exchange).where(exchange.c.id == row.id).values(answer=rated))
+        return answer
 
     def listed(self, after: str, limit: int) -> list[Conversation]:
         name = exchange.c.conversation

@@ -22,6 +22,7 @@ from knowtree.store.tables import (
     passage,
     pointer,
     problem,
+    review,
     triple,
     verdict,
     version,
@@ -55,6 +56,7 @@ def delete_document(transaction: Transaction, kb_id: int, document_id: int) -> N
         verdict.c.a_id,
         verdict.c.b_id,
         pointer.c.node_id,
+        review.c.node_id,
         node.c.id,
     ):
         _delete_where(transaction, column, ids)

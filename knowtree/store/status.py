@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, and_, case, exists, func, or_, select
 
 from knowtree.shared.batches import batches
 from knowtree.shared.changes import Version
-from knowtree.shared.reports import DocumentStatus, Failure, Stage
+from knowtree.shared.reports import DocumentStatus, Failure, Removed, Stage
 from knowtree.shared.tree import State
 from knowtree.shared.types import UNREAD_PAGE, Relation
 from knowtree.store.database import Transaction
@@ -49,6 +49,16 @@ def listed(
     return list(
         _documents(transaction, transaction.scalars(query.order_by(document.c.id).limit(limit)).all())
     )
+
+
+def removed(transaction: Transaction, kb_id: int, after: str, limit: int) -> list[Removed]:
+    """By name."""
+    query = select(document.c.key, document.c.name, func.coalesce(version.c.title, document.c.name))
+    query = (
+        query.outerjoin(version, version.c.id == document.c.removed_id).order_by(document.c.name).limit(limit)
+    )
+    gone = (document.c.kb_id == kb_id, document.c.wanted_id.is_(None), document.c.name > after)
+    return [Removed(*row) for row in transaction.execute(query.where(*gone))]
 
 
 def state_of(transaction: Transaction, version_id: int) -> str:
@@ -112,6 +122,12 @@ def _documents(transaction: Transaction, ids: Collection[int]) -> Iterator[Docum
     kinds = select(problem.c.version_id, problem.c.kind, func.count()).where(problem.c.version_id.in_(wanted))
     for version_id, kind, count in transaction.execute(kinds.group_by(problem.c.version_id, problem.c.kind)):
         problems[version_id][kind] = count
+    left: dict[int, dict[Stage, int]] = defaultdict(dict)
+    stages = select(job.c.version_id, job.c.stage, func.count()).group_by(job.c.version_id, job.c.stage)
+    for version_id, stage, count in transaction.execute(
+        stages.where(job.c.version_id.in_(wanted), job.c.state != FAILED)
+    ):
+        left[version_id][Stage(stage)] = count
     unread = defaultdict(list)
     pages = select(problem.c.version_id, problem.c.detail).where(problem.c.version_id.in_(wanted), _UNREAD)
     for version_id, detail in transaction.execute(pages.order_by(problem.c.id)):
@@ -121,7 +137,7 @@ def _documents(transaction: Transaction, ids: Collection[int]) -> Iterator[Docum
         yield DocumentStatus(
             row.key, row.name, row.title, row.number, row.state, row.shown,
             cards, merged, conflicts, problems[row.wanted_id], tuple(failures[row.wanted_id]),
-            tuple(unread[row.wanted_id]),
+            tuple(unread[row.wanted_id]), left[row.wanted_id],
         )  # fmt: skip
 
 

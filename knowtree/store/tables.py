@@ -74,6 +74,7 @@ api_key = Table(
     Column("kbs", JSON),
     _required("created_at", Double),
     _required("revoked", Boolean, default=False),
+    Column("asker", Text),  # whose conversations and reviews it has, if not its own
 )
 
 turn = Table(
@@ -256,7 +257,7 @@ exchange = Table(
     metadata,
     _id(),
     _to("kb"),
-    _required("asker"),  # the id of an API key, or empty for a laptop's owner
+    _required("asker"),  # the id of a user's first API key, or empty for a laptop's owner
     _required("conversation"),
     _required("answer"),  # JSON, with its question
     _required("documents", JSON),  # the ids of those that it drew on, so that a purge finds it
@@ -355,4 +356,19 @@ edit = Table(
     Column("answer", Text),
     Column("name", Text),  # of the topic that is moved to, or the new one
     _required("created_at", Double),
+)
+
+review = Table(
+    "review",
+    metadata,
+    _id(),
+    _to("kb"),
+    _required("asker"),
+    _to("node", index=True),  # whose note leads to the wordings of later versions
+    _required("grade"),
+    _required("question"),  # as it was shown, edits included
+    _required("answer"),
+    _required("created_at", Double),
+    _required("due_at", Double),
+    Index(None, "kb_id", "asker", "node_id", "id"),
 )

@@ -3,6 +3,7 @@
 from base64 import b64decode, b64encode
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -15,6 +16,7 @@ from knowtree.knowledge.index import POSTING
 from knowtree.shared.batches import batches
 from knowtree.shared.errors import UsageError
 from knowtree.shared.reports import ANSWER, Outcome, Stage
+from knowtree.shared.study import Grade
 from knowtree.shared.tree import EditKind
 from knowtree.shared.types import Kind, Relation
 from knowtree.store import bases, conversations, tables
@@ -22,14 +24,14 @@ from knowtree.store.bases import Base
 from knowtree.store.database import Transaction
 from knowtree.store.jobs import FAILED, WAITING
 from knowtree.store.passages import CONTENT
-from knowtree.store.tables import document, exchange, kb, node, passage, version
+from knowtree.store.tables import document, kb, node, passage, version
 
 Row = dict[str, Any]
 
 # Each comes after those that it points at.
 TABLES = """kb document version call chunk problem node occurrence posting candidate verdict edit
-    passage pointer triple exchange job""".split()
-SINCE_SEARCH = ("passage", "pointer", "triple", "exchange")
+    passage pointer triple exchange review job""".split()
+SINCE = {"passage": 2, "pointer": 2, "triple": 2, "exchange": 2, "review": 3}  # the first format with each
 
 # These belong to the store that a row is in. An origin is a path on some machine.
 _LEFT_BEHIND = {
@@ -63,14 +65,17 @@ _CHOICES: dict[str, Callable[[Any], object]] = {
     "call.outcome": Outcome,
     "job.stage": Stage,
     "edit.kind": EditKind,
+    "review.grade": Grade,
+    "review.created_at": datetime.fromtimestamp,
+    "review.due_at": datetime.fromtimestamp,
 }
 
 
 def dump(transaction: Transaction, kb_id: int, name: str, asker: str) -> Iterator[Row]:
-    """Of conversations, only the asker's own."""
+    """Of conversations and reviews, only the asker's own."""
     table = tables.metadata.tables[name]
     query = select(*_columns(table)).where(_owned(table, kb_id)).order_by(*table.primary_key)
-    query = query.where(exchange.c.asker == asker) if table is exchange else query
+    query = query.where(table.c.asker == asker) if "asker" in table.c else query
     for row in transaction.execute(query.execution_options(yield_per=1000)).mappings():
         yield {
             str(key): b64encode(one).decode() if isinstance(one, bytes) else one for key, one in row.items()

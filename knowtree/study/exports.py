@@ -1,12 +1,15 @@
 """The tree as a file."""
 
+import csv
 import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from io import StringIO
 
 from knowtree.shared.errors import UsageError
 from knowtree.shared.markup import plain
+from knowtree.shared.spreadsheets import guarded
 from knowtree.shared.text import BLANK, VERBATIM, unwrap
 from knowtree.shared.tree import Branch, Card, Tree
 
@@ -22,16 +25,31 @@ def render(tree: Tree, format: str, title: str) -> str:
         return to_json(tree)
     if format == "markdown":
         return "\n".join(_markdown(tree))
+    if format == "csv":
+        return _csv(tree)
     if format == "html":
         from knowtree.study.mindmap import to_html
 
         return to_html(tree, title)
-    raise UsageError(f"there is no format called {format}; choose json, markdown, html or graphml")
+    raise UsageError(f"there is no format called {format}; choose json, markdown, html, csv, apkg or graphml")
 
 
 def to_json(tree: Tree) -> str:
     parts = {"documents": tree.documents, "topics": tree.topics, "cards": tree.cards, "edges": tree.edges}
     return json.dumps({"format": JSON_FORMAT, **parts}, default=vars, ensure_ascii=False) + "\n"
+
+
+def _csv(tree: Tree) -> str:
+    """A row for each card. Without the byte-order mark, Excel garbles Chinese."""
+    names = {document.id: document.name for document in tree.documents}
+    topics = {(branch.document, branch.topic.id): branch.topic.name for branch in tree.branches}
+    writer = csv.writer(file := StringIO(), quoting=csv.QUOTE_ALL)
+    writer.writerow(("question", "answer", "topic", "document", "page", "quote", "id"))
+    for card in tree.cards:
+        source = card.sources[0]
+        place = (topics[source.document, card.topic], names[source.document], str(source.page or ""))
+        writer.writerow(map(guarded, (card.question, card.answer, *place, plain(source.quote), card.id)))
+    return "\ufeff" + file.getvalue()
 
 
 def _markdown(tree: Tree) -> Iterator[str]:

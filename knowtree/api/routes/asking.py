@@ -17,6 +17,7 @@ from knowtree.shared.answers import (
     MAX_RESULTS,
     RESULTS,
     Answer,
+    Feedback,
     Query,
     Results,
     Step,
@@ -45,6 +46,13 @@ class SearchRequest(_Scoped):
 class AskRequest(_Scoped):
     question: Words
     conversation: Annotated[Name | None, Field(description="Any name. It is made on first use.")] = None
+
+
+class FeedbackRequest(BaseModel, extra="forbid"):
+    conversation: Name
+    answer: Annotated[Number, Field(description="Its number in the conversation, from 1.")]
+    helpful: bool
+    correction: Annotated[Words | None, Field(description="What it should have said.")] = None
 
 
 def _events(base: Readable, asked: AskRequest) -> Iterator[Step | Answer]:
@@ -83,9 +91,15 @@ async def ask_with_steps(events: Events) -> AsyncIterable[Event]:
         yield Event(problem=wire.encode(error)[1])
 
 
+@router.put("/feedback")
+def give_feedback(base: Readable, given: FeedbackRequest) -> Answer:
+    """It is kept with the answer. An alias or a struck triple, which change later answers, are edits."""
+    return base.rate(given.conversation, given.answer, Feedback(given.helpful, given.correction))
+
+
 @router.get("/conversations")
 def list_conversations(base: Readable, after: After = None, limit: Limit = PAGE) -> Page[Conversation]:
-    """Those of this key, by name."""
+    """Those of this user, by name."""
     return base.conversations(after, limit)
 
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import AsyncIterable
+from datetime import timedelta
 from typing import Annotated
 
 import anyio
@@ -12,7 +13,7 @@ from knowtree.api.access import Created, Granted, Readable, TheService, Writable
 from knowtree.api.parameters import PAGE, After, Id, Limit, Name
 from knowtree.library.wire import MAX_IDS
 from knowtree.shared.errors import Unavailable
-from knowtree.shared.reports import Accepted, Activity, Check, DocumentUsage, Page, Summary, Usage
+from knowtree.shared.reports import Accepted, Activity, Check, DayUsage, DocumentUsage, Page, Summary, Usage
 
 STREAM_SECONDS = 60  # a client that comes back has its key checked again
 
@@ -83,6 +84,16 @@ def get_usage(base: Readable) -> Usage:
 @router.get("/{kb}/usage/documents")
 def list_usage(base: Readable, after: After = None, limit: Limit = PAGE) -> Page[DocumentUsage]:
     return base.usage_by_document(after, limit)
+
+
+@router.get("/{kb}/usage/days")
+def list_daily_usage(
+    base: Readable,
+    days: Annotated[int, Query(ge=1, le=366)] = 30,
+    offset: Annotated[int, Query(ge=-720, le=840, description="Your time zone: minutes ahead of UTC.")] = 0,
+) -> list[DayUsage]:
+    """Up to today."""
+    return base.usage_by_day(days, timedelta(minutes=offset))
 
 
 @router.get("/{kb}/check")

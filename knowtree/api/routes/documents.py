@@ -28,6 +28,7 @@ Password = Annotated[
 Title = Annotated[Name | None, Query(description="Used if the document has none of its own.")]
 GivenFormat = Annotated[Format | None, Query(description="Default: by the name's extension.")]
 Cards = Annotated[bool, Query(description="Without them it is only indexed, for search and ask.")]
+OwnName = Annotated[Name | None, Query(description="The file's, if its extension is not that of `name`.")]
 FileName = Annotated[Name, Query(examples=["notes.md"])]
 
 router = APIRouter(prefix="/kbs/{kb}", tags=["documents"])
@@ -50,13 +51,14 @@ async def upload_document(
     ] = None,
     cards: Cards = True,
     password: Password = None,
+    filename: OwnName = None,
 ) -> Accepted:
     """The body is the file itself. It is durable by the time of the answer; its cards come later."""
     await to_thread.run_sync(base.prepare)
     await to_thread.run_sync(base.require_tokens)
     async with bodies.received(request, limits.MAX_BYTES) as content:
         found = partial(
-            sources.received, name, content, format, title, origin, password and unquote(password)
+            sources.received, name, content, format, title, origin, password and unquote(password), filename
         )
         return await to_thread.run_sync(lambda: base.submit_all(found(named=replace, cards=cards)))
 
@@ -70,10 +72,13 @@ async def estimate(
     title: Title = None,
     cards: Cards = True,
     password: Password = None,
+    filename: OwnName = None,
 ) -> Estimate:
     """What uploading this file would take. It calls no model, and the file is not kept."""
     async with bodies.received(request, limits.MAX_BYTES) as content:
-        found = partial(sources.received, name, content, format, title, None, password and unquote(password))
+        found = partial(
+            sources.received, name, content, format, title, None, password and unquote(password), filename
+        )
         return await to_thread.run_sync(
             lambda: sum(map(base.estimate, found(named=True, cards=cards)), Estimate()), limiter=_readers
         )

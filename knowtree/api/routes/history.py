@@ -4,10 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from knowtree.api.access import Readable, TheService, Writable
-from knowtree.api.parameters import Name, Number
+from knowtree.api.access import Readable, Writable
+from knowtree.api.parameters import PAGE, After, Limit, Name, Number
 from knowtree.shared.changes import Diff, Version
-from knowtree.shared.reports import Accepted
+from knowtree.shared.reports import Accepted, Page, Removed
 
 Reference = Annotated[Name, Query(description="An id, a name or a base name, of a removed document too.")]
 
@@ -31,6 +31,12 @@ def rollback(base: Writable, document: Reference, version: Number | None = None)
     return base.rollback(document, version)
 
 
+@router.get("/removed")
+def list_removed(base: Readable, after: After = None, limit: Limit = PAGE) -> Page[Removed]:
+    """The documents that can be restored, by name."""
+    return base.removed(after, limit)
+
+
 @router.post("/restore", status_code=202)
 def restore(base: Writable, document: Reference) -> Accepted:
     """Bring a removed document back."""
@@ -38,8 +44,6 @@ def restore(base: Writable, document: Reference) -> Accepted:
 
 
 @router.post("/purge", status_code=202)
-def purge(base: Writable, service: TheService, document: Reference) -> Accepted:
+def purge(base: Writable, document: Reference) -> Accepted:
     """Erase every version for good. Its text is gone by the time of the answer."""
-    accepted = base.purge(document)
-    service.cards.forget(base)
-    return accepted
+    return base.purge(document)

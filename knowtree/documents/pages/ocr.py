@@ -36,6 +36,11 @@ _WIDE_COMMA = re.compile(r"(?<=\d)(?:， ?|, )(?=\d{3}(?!\d))")
 
 def read(image: Image, number: int, width: float) -> Page:
     """The page comes out `width` wide. Raises `BadDocument` if it shows text that cannot be made out."""
+    return read_upright(image, number, width)[1]
+
+
+def read_upright(image: Image, number: int, width: float) -> tuple[Image, Page]:
+    """With the picture as it was turned and straightened to be read."""
     limits.extend_time()
     image = 255 - image if np.median(image) < 100 else image  # light letters on a dark ground
     unit = width / image.shape[1]
@@ -60,7 +65,7 @@ def read(image: Image, number: int, width: float) -> Page:
         )
     for piece in pieces:
         piece.size *= unit
-    return Page(number, image.shape[1] * unit, image.shape[0] * unit, pieces, rules, scanned=True)
+    return image, Page(number, image.shape[1] * unit, image.shape[0] * unit, pieces, rules, scanned=True)
 
 
 def scale_for(width: float, height: float, side: int = SIDE) -> float:

@@ -1,262 +1,223 @@
-"use strict";
-// Every element is built from data, with text nodes, so that nothing in a document can act as markup.
+// The mind map, with its tools and its keys. The web app and the exported file each give it their data.
+import { Canvas } from "./canvas.js";
+import { button, counted, figure, fill, h, isPressed, shortcuts, styled, toggle } from "./dom.js";
+import { panelOf } from "./panel.js";
+import { text, wording } from "./text.js";
+import { Tree, ancestors, below, nearest, neighbour, standIn } from "./tree.js";
 
-const BLANK = "____";
-const MOST_UNFOLDED = 1500; // cards; laying out more at once makes the page slow
-const $ = (id) => document.getElementById(id);
-const data = JSON.parse($("data").textContent);
+const ZOOM_STEP = 1.2;
 
-// ---- Text
+export class MindMap {
+  mastery = {};
 
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  for (const child of children.flat()) if (child) made.append(child);
-  return made;
-}
+  /** `describe` gives the details of a card's leaf, and `empty` stands in for a tree with no documents. */
+  constructor({ describe, empty, tools = [], onMove = () => {}, signal }) {
+    Object.assign(this, { describe, empty, onMove });
+    this.canvas = new Canvas((node) => this.#draw(node));
+    this.totals = h("span.totals");
+    this.search = h("input", { type: "search", placeholder: "Search cards", ariaLabel: "Search cards" });
+    this.conflicts = toggle("", () => this.#filter(), ".conflict");
+    this.byTopic = toggle("By topic", () => this.#rearrange());
+    this.byTopic.title = "The whole knowledge base: topics across documents, and each card once";
+    this.panel = h("aside.panel", { hidden: true, ariaLabel: "Card" });
+    this.note = h("div.note");
+    const quiz = toggle("Hide answers", (on) => this.element.classList.toggle("quiz", on));
+    const zooms = [["−", "Zoom out", 1 / ZOOM_STEP], ["+", "Zoom in", ZOOM_STEP]].map(([sign, ariaLabel, factor]) =>
+      Object.assign(button(sign, () => this.canvas.zoomBy(factor)), { ariaLabel }));
+    const folds = [button("Unfold", () => this.#unfold(true)), button("Fold", () => this.#unfold(false))];
+    this.element = h("div.mindmap",
+      h("div.toolbar", this.search, h("div.tools", this.conflicts, this.byTopic, quiz, folds, tools), this.totals),
+      h("div.stage", h("div.frame", this.canvas.element, this.note, h("div.zoom", zooms)), this.panel));
 
-function build(part) {
-  if (typeof part === "string") return part;
-  const [tag, attributes, children] = part;
-  const made = tag === "code" ? element(tag, "") : document.createElementNS("http://www.w3.org/1998/Math/MathML", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children.map(build));
-  return made;
-}
-
-const parts = (rich) => (typeof rich === "string" ? [rich] : rich);
-const render = (rich) => parts(rich).map(build);
-const textOf = (rich) => parts(rich).map((part) => (typeof part === "string" ? part : textOf(part[2]))).join("");
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-
-// A question with its answer in its blank, or else below it.
-function wording(id) {
-  const { question, answer } = data.wordings[id];
-  const shown = element("span", "answer", render(answer));
-  const pieces = render(question);
-  const at = pieces.findIndex((piece) => typeof piece === "string" && piece.includes(BLANK));
-  if (at < 0) {
-    shown.classList.add("apart");
-    return [...pieces, shown];
+    this.search.oninput = () => this.#filter();
+    this.search.onkeydown = (event) => event.key === "Enter" && !event.isComposing && this.#toFirstCard();
+    this.canvas.element.onkeydown = (event) => this.#press(event);
+    this.panel.onkeydown = (event) => event.key === "Escape" && this.#close();
+    shortcuts({ "/": () => this.search.focus() }, signal);
   }
-  const [before, ...after] = pieces[at].split(BLANK);
-  return [...pieces.slice(0, at), before, shown, after.join(BLANK), ...pieces.slice(at + 1)];
-}
 
-// ---- The tree
-
-const documents = new Map(data.documents.map((one) => [one.id, one]));
-const leavesOf = new Map(Object.keys(data.cards).map((id) => [id, []]));
-const linksOf = new Map(Object.keys(data.cards).map((id) => [id, []]));
-for (const [a, b, kind] of data.edges) {
-  linksOf.get(a).push({ card: b, kind });
-  linksOf.get(b).push({ card: a, kind });
-}
-
-function grow(parent, kind, fields) {
-  const node = { kind, parent, children: [], open: false, hue: parent?.hue, ...fields };
-  parent?.children.push(node);
-  return node;
-}
-
-const root = grow(null, "root", { label: data.title, open: true });
-data.documents.forEach((source, n) => {
-  const branch = grow(root, "document", { label: source.title, source, hue: (160 + n * 137) % 360 });
-  for (const { name, leaves } of source.topics) {
-    const topic = grow(branch, "topic", { label: name });
-    for (const leaf of leaves) leavesOf.get(leaf.card).push(grow(topic, "card", leaf));
+  /** What was open, selected or in sight stays so, if it is still there. */
+  show(data) {
+    const [old, { selected, active, element }] = [this.tree, this.canvas];
+    const { scrollLeft, scrollTop } = element;
+    this.#plant(data);
+    for (const [key, node] of this.tree.branches) node.open = old?.branches.get(key)?.open ?? node.open;
+    this.canvas.show(this.tree.root);
+    element.scrollTo(scrollLeft, scrollTop);
+    const leaf = selected && this.tree.find(selected.wording.id, selected.source.id);
+    this.canvas.active = this.tree.branches.get((active?.card ? active.parent : active)?.key) ?? this.tree.root;
+    if (leaf) this.jumpTo(leaf);
+    else this.select(null);
   }
-});
 
-const linksOfKind = (card, kind) => linksOf.get(card).filter((link) => link.kind === kind);
-const visible = (node) => node.children.filter((child) => child.size > 0 || !filtering());
-const filtering = () => $("search").value.trim() !== "" || $("conflicts").ariaPressed === "true";
-let selected = null;
-
-function measure(node, wanted) {
-  node.size = node.kind === "card" ? +wanted(node) : node.children.reduce((sum, child) => sum + measure(child, wanted), 0);
-  return node.size;
-}
-
-// Open documents, and then topics, for as long as the page stays light.
-function unfold(budget) {
-  let rows = Math.max(budget, 60);
-  for (const branch of root.children) branch.open = (rows -= visible(branch).length) >= 0 || branch === root.children[0];
-  for (const topic of root.children.flatMap(visible)) topic.open = topic.parent.open && (budget -= topic.size) >= 0;
-}
-
-function filter() {
-  const words = $("search").value.toLowerCase().split(/\s+/).filter(Boolean);
-  const onlyConflicts = $("conflicts").ariaPressed === "true";
-  measure(root, (leaf) => {
-    const { question, answer } = data.wordings[leaf.wording];
-    const text = words.length ? (leaf.text ??= [leaf.parent.label, question, answer].map(textOf).join(" ").toLowerCase()) : "";
-    return words.every((word) => text.includes(word)) && (!onlyConflicts || linksOfKind(leaf.card, "conflict").length > 0);
-  });
-  unfold(filtering() ? 300 : 60);
-  draw();
-}
-
-// ---- Drawing
-
-function face(node) {
-  if (node.kind === "card") {
-    const { sources, wordings } = data.cards[node.card];
-    const said = Math.max(wordings.length, new Set(sources.map((source) => source.document)).size);
-    const related = linksOfKind(node.card, "related").length;
-    const badges = element("span", "badges",
-      linksOfKind(node.card, "conflict").length && element("b", "conflict", "conflict"),
-      said > 1 && element("span", "", `merged ×${said}`),
-      related && element("span", "related", `↔ ${related}`));
-    return [badges, ...wording(node.wording)];
+  /** `mastery` says of each reviewed card whether it is due, being learnt or known. */
+  showProgress(mastery) {
+    this.tree.tally((this.mastery = mastery));
+    this.canvas.update();
   }
-  const state = node.source && node.source.status !== "ready" ? ` (${node.source.status})` : "";
-  return [
-    node !== root && element("span", "count", `${node.size} ${node.open ? "−" : "+"}`),
-    ...render(node.label),
-    node.source && element("small", "", node.source.name + state),
-  ];
-}
 
-function subtree(node) {
-  node.button = element("button", `node ${node.kind}`, face(node));
-  node.button.onclick = () => (node.kind === "card" ? select(node === selected ? null : node) : toggle(node));
-  if (node.kind !== "card") node.button.ariaExpanded = node.open;
-  drawn.push(node);
-  const made = element("div", "subtree", node.button, node.open && element("div", "children", visible(node).map(subtree)));
-  if (node.source) made.style.setProperty("--hue", node.hue);
-  return made;
-}
-
-let drawn = [];
-function draw() {
-  for (const node of drawn) node.button = null;
-  drawn = [];
-  const nothing = filtering() ? "No card matches." : "No documents yet. Add some with: knowtree add FOLDER";
-  $("map").replaceChildren(visible(root).length ? subtree(root) : element("p", "empty", nothing));
-  connect();
-}
-
-// The node itself, or the folded branch that hides it.
-const standIn = (node) => (node.button || !node.parent ? node : standIn(node.parent));
-
-function connect() {
-  const origin = $("canvas").getBoundingClientRect();
-  const boxes = new Map(drawn.map((node) => [node, node.button.getBoundingClientRect()]));
-  const point = (node, side) => [boxes.get(node)[side] - origin.left, boxes.get(node).top + boxes.get(node).height / 2 - origin.top];
-  const paths = new DocumentFragment();
-  const curve = ([x1, y1], [x2, y2], bend, className, hue) => {
-    const path = paths.appendChild(document.createElementNS("http://www.w3.org/2000/svg", "path"));
-    path.setAttribute("d", `M${x1} ${y1}C${bend} ${y1} ${bend} ${y2} ${x2} ${y2}`);
-    path.setAttribute("class", className);
-    path.style.setProperty("--hue", hue);
-  };
-  for (const node of drawn) {
-    node.button.classList.remove("selected", "linked", "disputed");
-    if (!node.parent) continue;
-    const [from, to] = [point(node.parent, "right"), point(node, "left")];
-    curve(from, to, to[0] - 22, "", node.hue);
-  }
-  if (selected?.button) {
-    selected.button.classList.add("selected");
-    for (const { card, kind } of linksOf.get(selected.card)) {
-      const other = standIn(nearestLeaf(card));
-      const [from, to] = [point(selected, "right"), point(other, "right")];
-      other.button.classList.add(kind === "conflict" ? "disputed" : "linked");
-      curve(from, to, from[0] + Math.min(150, 40 + Math.abs(to[1] - from[1]) / 5), kind, 0);
+  jumpTo(node) {
+    if (this.tree.isFiltered && !node.size) {
+      this.search.value = "";
+      this.conflicts.ariaPressed = false;
+      this.#filter();
     }
+    for (const one of [node, ...ancestors(node)]) one.open = one.kind !== "card";
+    this.canvas.update();
+    if (node.card) this.select(node, false);
+    this.#move(node, true);
   }
-  $("lines").replaceChildren(paths);
-}
 
-// ---- Acting
-
-function toggle(node) {
-  const before = node.button.getBoundingClientRect().top;
-  node.open = !node.open;
-  draw();
-  $("viewport").scrollTop += node.button.getBoundingClientRect().top - before;
-  node.button.focus({ preventScroll: true });
-}
-
-function nearestLeaf(card) {
-  const leaves = leavesOf.get(card);
-  return leaves.find((leaf) => leaf.parent.parent === selected?.parent.parent) ?? leaves[0];
-}
-
-function jumpTo(leaf) {
-  if (!leaf.size) {
-    $("search").value = "";
-    $("conflicts").ariaPressed = "false";
-    filter();
+  select(leaf, reveal = true) {
+    this.canvas.selected = leaf;
+    this.panel.hidden = !leaf;
+    const actions = { jumpTo: (other) => { this.jumpTo(other); this.canvas.element.focus(); }, close: () => this.#close() };
+    fill(this.panel, leaf && panelOf(leaf, this.describe(leaf), actions)).scrollTop = 0;
+    styled(this.panel, { "--hue": leaf?.hue });
+    this.#refresh(leaf ?? undefined, false);
+    if (leaf && reveal) this.canvas.reveal(leaf);
+    this.onMove(this.canvas);
   }
-  for (let node = leaf.parent; node; node = node.parent) node.open = true;
-  draw();
-  select(leaf);
-  leaf.button.scrollIntoView({ block: "center", inline: "nearest" });
-  leaf.button.focus({ preventScroll: true });
-}
 
-function select(leaf) {
-  selected = leaf;
-  $("panel").hidden = !leaf;
-  if (leaf) {
-    $("panel").style.setProperty("--hue", leaf.hue);
-    $("panel").replaceChildren(...details(leaf));
-    $("panel").scrollTop = 0;
-    leaf.button.scrollIntoView({ block: "nearest", inline: "nearest" });
+  #plant(data) {
+    this.data = data;
+    this.tree = new Tree(data, isPressed(this.byTopic));
+    this.tree.tally(this.mastery);
+    const links = data.related.length + data.conflicts.length;
+    const cards = [counted(data.cards.length, "card"), counted(links, "link")];
+    this.totals.textContent = [counted(data.isPartial || data.documents.length, "document"), ...(data.isPartial ? ["loading cards…"] : cards)].join(" · ");
+    Object.assign(this.conflicts, { textContent: counted(data.conflicts.length, "conflict"), hidden: !data.conflicts.length });
+    if (!data.conflicts.length) this.conflicts.ariaPressed = false;
+    this.#match();
   }
-  connect();
+
+  #match() {
+    this.tree.filter(this.search.value, isPressed(this.conflicts));
+    if (!this.data.isPartial) this.tree.unfoldWhatFits();
+    const isBare = !this.tree.root.shown.length;
+    const why = this.data.isPartial ? "Loading cards…" : this.tree.isFiltered ? "No card matches." : "No cards yet.";
+    fill(this.note, isBare && (this.data.documents.length ? h("p", why) : this.empty)).hidden = !isBare;
+    this.canvas.world.hidden = isBare;
+  }
+
+  #filter() {
+    this.#match();
+    this.#restart();
+  }
+
+  #rearrange() {
+    const { selected } = this.canvas;
+    this.#plant(this.data);
+    this.#restart();
+    if (selected) this.jumpTo(this.tree.find(selected.wording.id, selected.source.id));
+  }
+
+  #restart() {
+    Object.assign(this.canvas, { active: this.tree.root, selected: null, links: [] }).element.scrollTo(0, 0);
+    this.canvas.show(this.tree.root);
+    this.select(null);
+    if (this.tree.isFiltered && this.tree.root.size) this.canvas.reveal(this.#firstCard());
+  }
+
+  #firstCard(node = this.tree.root) {
+    return node.shown.length ? this.#firstCard(node.shown[0]) : node;
+  }
+
+  #toFirstCard() {
+    this.jumpTo(this.#firstCard());
+    this.canvas.element.focus();
+  }
+
+  #unfold(open) {
+    this.tree.unfold(open);
+    this.canvas.active = standIn(this.canvas.active) ?? this.tree.root;
+    if (!open) this.canvas.element.scrollTo(0, 0);
+    this.#refresh(open ? undefined : null);
+  }
+
+  #refresh(anchor, redraw) {
+    const { selected } = this.canvas;
+    const linked = (kind, cards) => cards.map((card) => [standIn(nearest(card, selected.source.id)), kind]);
+    const links = selected ? [...linked("related", selected.card.related), ...linked("conflict", selected.card.conflicts)] : [];
+    this.canvas.links = links.filter(([node]) => node);
+    this.canvas.update(anchor, redraw);
+  }
+
+  #close() {
+    this.select(null);
+    this.canvas.element.focus();
+  }
+
+  #move(node, centre) {
+    if (!node) return;
+    this.canvas.active = node;
+    if (this.canvas.selected && node.card && node !== this.canvas.selected) this.select(node);
+    this.canvas.reveal(node, centre);
+    this.onMove(this.canvas);
+  }
+
+  #act(node) {
+    this.canvas.active = node;
+    if (node.card) return this.select(node === this.canvas.selected ? null : node);
+    if (node.parent) node.open = !node.open;
+    this.#refresh(node);
+    if (below(node).length) this.canvas.reveal(below(node)[0]);
+    this.onMove(this.canvas);
+  }
+
+  #press(event) {
+    const { active } = this.canvas;
+    const last = (node) => (below(node).length ? last(below(node).at(-1)) : node);
+    const action = {
+      ArrowDown: () => this.#move(neighbour(active, 1)),
+      ArrowUp: () => this.#move(neighbour(active, -1)),
+      ArrowRight: () => (active.open ? this.#move(active.shown[0]) : active !== this.canvas.selected && this.#act(active)),
+      ArrowLeft: () => (active.open && active.parent ? this.#act(active) : this.#move(active.parent)),
+      Home: () => this.#move(this.tree.root.shown[0]),
+      End: () => this.#move(last(this.tree.root)),
+      Enter: () => this.#act(active),
+      " ": () => this.#act(active),
+      Escape: () => this.select(null),
+      "+": () => this.canvas.zoomBy(ZOOM_STEP),
+      "=": () => this.canvas.zoomBy(ZOOM_STEP),
+      "-": () => this.canvas.zoomBy(1 / ZOOM_STEP),
+      0: () => this.canvas.zoomBy(1 / this.canvas.zoom),
+    }[event.key];
+    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    action();
+  }
+
+  #draw(node) {
+    const made = h(`div.node.${node.kind}`, { role: "treeitem", ariaLevel: node.depth + 1 }, node.card ? cardFace(node) : branchFace(node));
+    Object.assign(made, { ariaPosInSet: (node.index ?? 0) + 1, ariaSetSize: node.parent?.shown.length ?? 1 });
+    made.onclick = () => getSelection().isCollapsed && this.#act(node);
+    if (!node.card) made.ariaExpanded = node.open;
+    return styled(made, { "--hue": node.hue ?? 160 });
+  }
 }
 
-function details(leaf) {
-  const { sources, wordings } = data.cards[leaf.card];
-  const section = (title, className, items) => (items.length ? [element("h2", className, title), ...items] : []);
-  const place = (node) => element("small", "", render(node.parent.parent.label), " › ", render(node.parent.label));
-  const quote = (source) => element("blockquote", "", render(source.quote),
-    element("small", "", documents.get(source.document).name + (source.page ? `, page ${source.page}` : "")));
-  const link = ({ card }) => {
-    const other = nearestLeaf(card);
-    return Object.assign(element("button", "link", wording(other.wording), place(other)), { onclick: () => jumpTo(other) });
-  };
-  const close = Object.assign(element("button", "close", "×"), { ariaLabel: "Close", onclick: () => select(null) });
+function cardFace({ card, wording: own }) {
+  const said = Math.max(card.wordings.length, card.documents.length);
   return [
-    close,
-    place(leaf),
-    element("p", "", wording(leaf.wording)),
-    ...section("Conflicts with", "conflict", linksOfKind(leaf.card, "conflict").map(link)),
-    ...section("Quotes", "", sources.map(quote)),
-    ...section("Also worded as", "", wordings.filter((id) => id !== leaf.wording).map((id) => element("p", "", wording(id)))),
-    ...section("Related", "", linksOfKind(leaf.card, "related").map(link)),
+    h("span.badges",
+      card.conflicts.length > 0 && h("b.conflict", "conflict"),
+      said > 1 && h("span", `merged ×${said}`),
+      card.related.length > 0 && h("span.related", { title: counted(card.related.length, "related card") }, `↔ ${card.related.length}`),
+      card.mastery && h(`span.mastery.${card.mastery}`, card.mastery)),
+    wording(own),
   ];
 }
 
-function press(button) {
-  button.ariaPressed = button.ariaPressed !== "true";
-  return button.ariaPressed === "true";
+function branchFace({ kind, label, size, open, source, sources, tally }) {
+  const studied = ["known", "learning", "due"].filter((state) => tally[state]);
+  const title = `Of ${counted(tally.all, "card")}: ${studied.map((state) => `${tally[state]} ${state}`).join(", ")}`;
+  return [
+    kind !== "root" && h("span.count", `${figure(source?.cards ?? size)} ${open ? "−" : "+"}`),
+    text(label),
+    kind === "document" && h("small", source.name, source.status !== "ready" && ` (${source.status})`),
+    sources?.size > 1 && h("small", counted(sources.size, "document")),
+    studied.length > 0 && h("span.progress", { title, role: "img", ariaLabel: title },
+      studied.map((state) => styled(h(`i.${state}`), { width: `${(100 * tally[state]) / tally.all}%` }))),
+  ];
 }
-
-const conflicts = data.edges.filter((edge) => edge[2] === "conflict").length;
-$("totals").textContent = [counted(documents.size, "document"), counted(leavesOf.size, "card"), counted(data.edges.length, "link")].join(" · ");
-Object.assign($("conflicts"), { textContent: counted(conflicts, "conflict"), hidden: !conflicts });
-$("conflicts").onclick = () => { press($("conflicts")); filter(); };
-$("quiz").onclick = () => $("map").classList.toggle("quiz", press($("quiz")));
-$("search").oninput = filter;
-$("unfold").onclick = () => { unfold(MOST_UNFOLDED); draw(); };
-$("fold").onclick = () => {
-  const anyTopicOpen = drawn.some((node) => node.kind === "card");
-  for (const branch of root.children) for (const node of anyTopicOpen ? branch.children : [branch]) node.open = false;
-  draw();
-};
-$("viewport").onpointermove = (event) => {
-  if (event.buttons === 1 && event.pointerType === "mouse" && !event.target.closest("button")) {
-    getSelection().removeAllRanges();
-    $("viewport").scrollBy(-event.movementX, -event.movementY);
-  }
-};
-$("viewport").onscroll = connect; // the root and the documents follow the scroll
-onresize = connect;
-onkeydown = (event) => {
-  if (event.key === "Escape") select(null);
-};
-filter();

@@ -45,13 +45,14 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(INSTALLED)
+bench: $(INSTALLED) browser
 	$(BIN)/python -m benchmarks.speed $(if $(filter-out examples,$(DOCS)),"$(DOCS)")
 	$(if $(filter-out examples,$(DOCS)),$(BIN)/python -m benchmarks.reading "$(DOCS)")
 	$(BIN)/python -m benchmarks.judge
 	$(BIN)/python -m benchmarks.fleet
+	$(BIN)/python -m benchmarks.app
 
-# The mind map's tests skip without Chromium, and fail without it in CI.
+# The browser's tests skip without Chromium, and fail without it in CI.
 browser:
 	@command -v chromium chromium-browser google-chrome >/dev/null || [ "$$(id -u)" != 0 ] || \
 	! command -v apt-get >/dev/null || { apt-get update -qq && apt-get install -y -qq chromium; }

@@ -97,6 +97,12 @@ def kb(store, server, quick_embedder, monkeypatch):
         yield stack.enter_context(KnowledgeBase())
 
 
+@pytest.fixture(scope="module")
+def browser():
+    with _needed(), rig.chromium() as found:
+        yield found
+
+
 @pytest.fixture
 def write(tmp_path):
     def write(name, content):

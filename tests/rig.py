@@ -1,6 +1,7 @@
 """Real services and real Knowtree processes, for tests and benchmarks."""
 
 import json
+import shutil
 import signal
 import time
 from contextlib import ExitStack, closing, contextmanager
@@ -11,8 +12,10 @@ import httpx
 import psutil
 import psycopg
 import uvicorn
+from playwright.sync_api import sync_playwright
 
 from infra.fleet import ALL_QUEUES, Fleet
+from infra.programs import Missing
 from infra.services import HOST, Services, free_ports
 from knowtree import KnowledgeBase
 from knowtree.api import app
@@ -71,6 +74,15 @@ def served():
         finally:
             server.should_exit = True
             thread.join()
+
+
+@contextmanager
+def chromium():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if program is None:
+        raise Missing("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
 
 
 def eventually(condition, seconds=60):

@@ -6,6 +6,12 @@ from pathlib import Path
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 MANUALS = Path(__file__).parent / "answering" / "manuals"
+HOSTILE = [
+    "</script><script>document.title = 'ran'</script>",
+    "<img src=x onerror=\"document.title = 'ran'\"> [link](https://example.com) ![a](b.png)",
+    r"$\href{javascript:alert(1)}{x} \text{<img src=x>} [a](b)$ <!--",
+    "# not a heading {{ 7 * 7 }} &amp; *stars*",
+]
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmprstvz" for vowel in "aou"]
 _WORDS = [f"{first}{second}x" for first in _SYLLABLES[:20] for second in _SYLLABLES]
 

@@ -41,11 +41,11 @@ def strongest(
 
 
 def builds_on(card: Node, other: Node) -> bool:
-    """RefD's direction: it uses all the terms of what the other is about, and not the other way round."""
+    """RefD's direction: it uses all that the other asks to have explained, and not the other way round."""
     return _refers(card, other) and not _refers(other, card)
 
 
 def _refers(card: Node, other: Node) -> bool:
-    # A card is about its shorter side: a term that is asked to be explained, or one that fills a blank.
-    subject = min(terms(other.question), terms(other.answer), key=len)
-    return bool(subject) and subject <= terms(card.statement)
+    # Between cards that explain no term, such as most blanks, the direction is no better than chance.
+    asked = terms(other.question)
+    return 0 < len(asked) <= len(terms(other.answer)) and asked <= terms(card.statement)

@@ -121,7 +121,7 @@ def _version(transaction: Transaction, base: Base, query: Query) -> int | None:
     elif query.version is None:
         return None
     elif status.document_count(transaction, base.id) == 1:
-        document = documents.resolve(transaction, base.id, status.listed(transaction, base.id, 0, 1)[0].id)
+        document = documents.resolve(transaction, base.id, status.listed(transaction, base.id, None, 1)[0].id)
     else:
         raise UsageError("a version is one document's; name that too")
     if query.version is None:

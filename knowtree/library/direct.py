@@ -26,11 +26,13 @@ from knowtree.shared.changes import Conversation, Correction, Diff, Edit, Estima
 from knowtree.shared.errors import NotFound, QuotaSpent, Unavailable, UsageError
 from knowtree.shared.graph import EntityGraph
 from knowtree.shared.reports import (
+    EVERY,
     Accepted,
     Activity,
     DayUsage,
     DocumentStatus,
     DocumentUsage,
+    Listing,
     OnProgress,
     Page,
     Receipt,
@@ -43,7 +45,7 @@ from knowtree.shared.reports import (
 from knowtree.shared.settings import Settings
 from knowtree.shared.study import Grade, Lesson, Mastery, Scheduled, Scope
 from knowtree.shared.traces import DocumentTrace
-from knowtree.shared.tree import Card, EditKind, State, Tree
+from knowtree.shared.tree import Card, EditKind, Tree
 from knowtree.store import backlog, bases, chunks, documents, edits, snapshot, status, tenants, usage
 from knowtree.store.bases import Base
 from knowtree.store.conversations import Conversations
@@ -191,12 +193,12 @@ class Direct:
                 status.upkeep_failures(transaction, self.base.id),
             )
 
-    def documents(self, after: str | None, limit: int, state: State | None = None) -> Page[DocumentStatus]:
+    def documents(self, after: str | None, limit: int, wanted: Listing = EVERY) -> Page[DocumentStatus]:
         with self.context.database.read() as transaction:
             last = documents.by_key(transaction, self.base.id, after) if after else None
             if after and last is None:
                 raise NotFound(f"no document has the id {after}")
-            found = status.listed(transaction, self.base.id, last.id if last else 0, limit + 1, state)
+            found = status.listed(transaction, self.base.id, last, limit + 1, wanted)
         return Page.of(found, limit, lambda document: document.id)
 
     def document(self, reference: str) -> DocumentStatus:

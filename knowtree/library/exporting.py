@@ -1,6 +1,6 @@
 """Gather the notes of an Anki package."""
 
-import time
+from time import time
 
 from knowtree.knowledge.order import learning_order
 from knowtree.library.views import View
@@ -40,4 +40,4 @@ def to_anki(context: Context, base: Base, view: View) -> bytes:
         return Note(guid, deck, card.question, card.answer, first.get(guid, node).is_cloze, sources)
 
     order = learning_order({id: node for id, (_, node) in homes.items()}, lambda id: view.related.get(id, ()))
-    return to_apkg((note(view.cards[id]) for id in order), time.time())
+    return to_apkg((note(view.cards[id]) for id in order), time())

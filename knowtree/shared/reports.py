@@ -6,7 +6,7 @@ from datetime import date
 from enum import StrEnum
 from typing import Final, Generic, Literal, TypeVar
 
-from knowtree.shared.tree import Document
+from knowtree.shared.tree import Document, State
 
 T = TypeVar("T")
 
@@ -91,6 +91,19 @@ class DocumentStatus(Document):
     """Each page that could not be read, and why."""
     jobs: dict[Stage, int] = field(default_factory=dict)
     """Waiting or running."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Which documents to list. They come in the order in which they were first added."""
+
+    status: State | None = None
+    name: str | None = None
+    recent: bool = False
+    """Those with the latest versions come first instead."""
+
+
+EVERY = Listing()
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,7 @@ from sqlalchemy import ColumnElement, and_, case, exists, func, or_, select
 
 from knowtree.shared.batches import batches
 from knowtree.shared.changes import Version
-from knowtree.shared.reports import DocumentStatus, Failure, Removed, Stage
-from knowtree.shared.tree import State
+from knowtree.shared.reports import EVERY, DocumentStatus, Failure, Listing, Removed, Stage
 from knowtree.shared.types import UNREAD_PAGE, Relation
 from knowtree.store.database import Transaction
 from knowtree.store.documents import DocumentRow
@@ -39,16 +38,20 @@ def documents(transaction: Transaction, kb_id: int, keys: Collection[str]) -> li
 
 
 def listed(
-    transaction: Transaction, kb_id: int, after_id: int, limit: int, state: State | None = None
+    transaction: Transaction, kb_id: int, after: DocumentRow | None, limit: int, wanted: Listing = EVERY
 ) -> list[DocumentStatus]:
-    """In the order in which they were first added."""
     query = select(document.c.id).join(version, version.c.id == document.c.wanted_id)
-    query = query.where(
-        document.c.kb_id == kb_id, document.c.id > after_id, *([STATE.in_([state])] if state else [])
-    )
-    return list(
-        _documents(transaction, transaction.scalars(query.order_by(document.c.id).limit(limit)).all())
-    )
+    query = query.where(document.c.kb_id == kb_id).limit(limit)
+    query = query.where(STATE.in_([wanted.status])) if wanted.status else query
+    query = query.where(document.c.name == wanted.name) if wanted.name else query
+    if wanted.recent:
+        query = query.where(version.c.id < (after.wanted_id or after.removed_id)) if after else query
+        query = query.order_by(version.c.id.desc())
+    else:
+        query = query.where(document.c.id > (after.id if after else 0)).order_by(document.c.id)
+    places = {id: n for n, id in enumerate(transaction.scalars(query))}
+    found = dict(zip(sorted(places), _documents(transaction, places), strict=True))
+    return [found[id] for id in places]
 
 
 def removed(transaction: Transaction, kb_id: int, after: str, limit: int) -> list[Removed]:

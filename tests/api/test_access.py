@@ -8,16 +8,20 @@ import pytest
 
 from knowtree.library import accounts
 from knowtree.library.service import Service
-from knowtree.shared.errors import UsageError
+from knowtree.shared.errors import NotFound, UsageError
 from knowtree.shared.settings import Settings
 from knowtree.shared.tenancy import KeyRole
 from tests import rig
+from tests.documents.files import pdf, text
 from tests.samples import article
 
 OPEN = {"healthz", "readyz", "get_metrics"}
-ASKING = {"search", "ask", "ask_with_steps", "delete_conversation"}
+# A reader's key may use these, though they are no GETs.
+ASKING = """search ask ask_with_steps delete_conversation give_feedback review_card undo_review get_excerpt
+    get_picture typeset""".split()
 SECRET = "Zorblatt"
 TEXT = article(1, sections=1).replace("Article", SECRET)
+PDF = pdf([text("A page of a manual, which says nothing much.", 700)])
 BACKUP = (Path(__file__).parent.parent / "library/released/1.zip").read_bytes()
 
 
@@ -42,6 +46,11 @@ class Route:
             "search": {"json": {"query": "Part A"}},
             "ask": {"json": {"question": "Part A?", "conversation": values["conversation"]}},
             "ask_with_steps": {"json": {"question": "Part A?"}},
+            "give_feedback": {"json": {"conversation": values["conversation"], "answer": 1, "helpful": True}},
+            "review_card": {"json": {"grade": "good"}},
+            "get_excerpt": {"json": {"document": values["document"]}},
+            "get_picture": {"json": {"document": values["scan"], "page": 1}},
+            "typeset": {"json": {"texts": ["$x$"]}},
             "set_relations": {"json": {"types": ["has_part"]}},
             "create_key": {"json": {"role": "reader"}},
             "make_edit": {"json": {"kind": "reword", "target": values["card"], "answer": "Mended"}},
@@ -63,7 +72,7 @@ def routes(api):
     # Those that destroy come last, so that the others have something to show.
     return sorted(
         (route for route in found if route.name not in OPEN),
-        key=lambda route: (route.name == "purge", route.method == "delete"),
+        key=lambda route: (route.name == "purge", route.name == "remove_document", route.method == "delete"),
     )
 
 
@@ -71,11 +80,13 @@ def routes(api):
 def values(api, acme):
     """What names acme's things."""
     sent = acme.post("/v1/kbs/plans/documents", params={"name": f"{SECRET}.md"}, content=TEXT)
+    scan = acme.post("/v1/kbs/plans/documents", params={"name": "scan.pdf", "cards": False}, content=PDF)
     api.work()
     card = acme.get("/v1/kbs/plans/cards").json()["items"][0]["id"]
     edit = acme.post("/v1/kbs/plans/edits", json={"kind": "move", "target": card, "to": SECRET}).json()
     return {
         "kb": "plans",
+        "scan": scan.json()["receipts"][0]["id"],
         "conversation": "tuesday-notes",
         "edit": str(edit["number"]),
         "document": sent.json()["receipts"][0]["id"],
@@ -131,7 +142,8 @@ def test_a_limited_key_cannot_tell_what_else_there_is(api, acme, routes, values,
     for route in routes:
         there, not_there = route.call(limited, values), route.call(limited, {**values, "kb": "nothing"})
         assert there.text == not_there.text
-        assert there.status_code == 403 or (route.name, there.json()["items"]) == ("list_kbs", [])
+        if route.name not in ("get_access", "typeset"):  # which concern no knowledge base
+            assert there.status_code == 403 or (route.name, there.json()["items"]) == ("list_kbs", [])
 
 
 @pytest.mark.parametrize("has_namesake", [False, True])
@@ -146,12 +158,12 @@ def test_to_another_tenant_it_is_as_if_nothing_were_there(has_namesake, api, rou
         for route in sorted(routes, key=lambda route: route.method != "get"):
             response = route.call(client, asked)
             assert SECRET not in response.text
-            text = re.sub(r'"seconds":[\d.]+', "", response.text).replace(tenant, "")
+            said = re.sub(r'"seconds":[\d.]+', "", response.text).replace(tenant, "")
             for value in (
                 value for name, value in asked.items() if name != "edit" or route.name == "undo_edit"
             ):
-                text = text.replace(value, "")
-            yield route.name, response.status_code, "" if route.name in ("create_key", "list_keys") else text
+                said = said.replace(value, "")
+            yield route.name, response.status_code, "" if route.name in ("create_key", "list_keys") else said
 
     assert list(walk("first", values)) == list(walk("second", invented))
 
@@ -176,6 +188,20 @@ def test_the_open_routes_name_nobody(api, values):
     assert not [name for page in pages for name in names if name in page.text]
 
 
+def test_reviews_are_one_users_own_and_follow_them_to_a_new_key(api, acme, values):
+    path, account = f"/v1/kbs/plans/reviews/{values['card']}", api.account("acme")
+    first = account.create_key(KeyRole.READER)
+    api.client(first.api_key).post(path, json={"grade": "easy"})
+    account.revoke_key(first.id)
+    second = account.create_key(KeyRole.READER, user=first.id)
+    third = account.create_key(KeyRole.READER, user=second.id)
+    clients = [acme, api.client(second.api_key), api.client(third.api_key)]
+    assert [client.get(path).json()["reviews"] for client in clients] == [0, 1, 1]
+    api.tenant("other")
+    with pytest.raises(NotFound):
+        api.account("other").create_key(KeyRole.READER, user=first.id)
+
+
 def test_no_secret_is_stored(acme, fleet_settings):
     secret = acme.headers["Authorization"].rpartition("_")[2]
     stored = rig.sql(fleet_settings["KNOWTREE_DATABASE_URL"], "SELECT api_key::text FROM api_key")
@@ -185,7 +211,12 @@ def test_no_secret_is_stored(acme, fleet_settings):
 def test_a_laptop_needs_no_key_until_it_has_one_and_no_web_page_can_reach_it():
     with rig.served() as (service, url), rig.client(url) as client:
         assert client.put("/v1/kbs/default", headers={"Origin": url}).status_code == 200
-        for headers in ({"Origin": "https://example.com"}, {"Origin": "null"}, {"Host": "example.com"}):
+        for headers in (
+            {"Origin": "https://example.com"},
+            {"Origin": "null"},
+            {"Host": "example.com"},
+            {"Sec-Fetch-Site": "same-site"},
+        ):
             assert client.put("/v1/kbs/default", headers=headers).status_code == 403
         key = accounts.named(service._context.database, "local").create_key(KeyRole.READER).api_key
         assert client.get("/v1/kbs/default").status_code == 401

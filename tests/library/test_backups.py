@@ -13,13 +13,14 @@ RELEASED = Path(__file__).parent / "released"
 
 
 def fill(kb, write):
-    """Versions, a merge, an edit, a removed document and a failed one."""
+    """Versions, a merge, an edit, a review, a removed document and a failed one."""
     kb.add(write("a.md", article(1, sections=1, paragraphs=2)))
     kb.add(write("a.md", article(2, sections=1, paragraphs=2)), write("bad.pdf", "not a PDF"))
     kb.import_cards(write("b.jsonl", deck(("Where is the valve?", "门边"), ("The valve is where?", "门边"))))
     kb.import_cards(write("gone.jsonl", deck(("Who owns it?", "The town"))))
     kb.remove("gone.jsonl")
     kb.edit_card(kb.tree().cards[0].id, answer="Mended")
+    kb.review(kb.tree().cards[0].id, "easy")
 
 
 @on_both_databases_and_over_http
@@ -48,6 +49,7 @@ def test_a_backup_from_an_earlier_release_restores(file, kb):
     kb.restore_backup(file)
     assert (kb.export().encode(), kb.check()) == (unzipped(file.read_bytes())["export.json"], [])
     assert [hit.name for hit in kb.search("门边", 1).results] == ["b.jsonl"]
+    assert kb._backend.scheduled(kb.tree().cards[0].id).reviews == (int(file.stem) >= 3)
     kb.retry()
     assert [document.status for document in kb.status().documents] == ["ready", "failed", "ready", "ready"]
 

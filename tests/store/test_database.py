@@ -45,6 +45,7 @@ def test_a_store_from_an_earlier_release_opens_whole_and_its_work_goes_on(
         assert (kb.export(), kb.check()) == ((home / "export.json").read_text("utf-8"), [])
         assert kb.usage().model_calls == 4
         card = kb.tree().cards[1]
+        assert kb._backend.scheduled(card.id).reviews == (int(archive.stem) >= 5)
         (hit,) = kb.search(card.answer, 1).results  # which indexes what was stored before there was search
         assert (card.sources[0].quote in hit.text, hit.card.id, server.exchanges) == (True, card.id, [])
         assert kb.retry().ok

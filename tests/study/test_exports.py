@@ -1,29 +1,14 @@
 """The mind map in a real browser, and users' text staying text."""
 
-import os
-import shutil
+import csv
+import io
+from itertools import pairwise
 
 import pytest
 from markdown_it import MarkdownIt
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.samples import deck
-
-HOSTILE = [
-    "</script><script>document.title = 'ran'</script>",
-    "<img src=x onerror=\"document.title = 'ran'\"> [link](https://example.com) ![a](b.png)",
-    r"$\href{javascript:alert(1)}{x} \text{<img src=x>} [a](b)$ <!--",
-    "# not a heading {{ 7 * 7 }} &amp; *stars*",
-]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if program is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
+from tests.samples import HOSTILE, deck
 
 
 @pytest.fixture
@@ -68,21 +53,21 @@ def test_the_map_folds_and_searches(manuals, open_map):
     page.get_by_role("searchbox").press_sequentially("DOOR valve")
     expect(page.locator(".card")).to_contain_text(["Where is the red valve?", "The red valve is where?"])
     page.get_by_role("searchbox").fill("nothing like it")
-    expect(page.locator("#map")).to_have_text("No card matches.")
+    expect(page.locator(".note")).to_have_text("No card matches.")
 
 
 def test_a_card_shows_its_quotes_its_other_wordings_and_its_edges(manuals, open_map):
     page = open_map()
     page.locator(".card", has_text="Where is").click()
-    expect(page.locator("#panel blockquote")).to_contain_text(["old.jsonl", "new.jsonl"])
-    expect(page.locator("#panel")).to_contain_text("Also worded as")
+    expect(page.locator(".panel blockquote")).to_contain_text(["old.jsonl", "new.jsonl"])
+    expect(page.locator(".panel")).to_contain_text("Also worded as")
 
     page.get_by_role("button", name="1 conflict").click()
     expect(page.locator(".card")).to_have_count(2)
-    page.locator(".card", has_text="4 MPa").press("Enter")
+    page.locator(".card", has_text="4 MPa").click()
     expect(page.locator("path.conflict")).to_have_count(1)
-    page.locator("#panel .link", has_text="5 MPa").click()
-    expect(page.locator(".card.selected")).to_contain_text("The valve closes below 5 MPa.")
+    page.locator(".panel .link", has_text="5 MPa").click()
+    expect(page.locator(".card[aria-selected=true]")).to_contain_text("The valve closes below 5 MPa.")
 
 
 def test_answers_can_be_hidden_until_a_card_is_chosen(manuals, open_map):
@@ -94,8 +79,48 @@ def test_answers_can_be_hidden_until_a_card_is_chosen(manuals, open_map):
     expect(card.locator(".answer")).not_to_have_css("color", "rgba(0, 0, 0, 0)")
 
 
+def test_the_map_is_walked_by_keys(manuals, open_map):
+    page = open_map()
+    page.keyboard.press("/")
+    page.keyboard.type("closes")
+    for key in ("Enter", "ArrowDown", "ArrowDown", "ArrowDown"):
+        page.keyboard.press(key)
+    expect(page.locator(".panel .lead")).to_have_text("The valve closes below 5 MPa.")
+    for key in ("Escape", "ArrowLeft", "ArrowLeft"):
+        page.keyboard.press(key)
+    expect(page.locator(".panel")).to_be_hidden()
+    expect(page.locator("#active-node")).to_have_attribute("aria-expanded", "false")
+    expect(page.locator(".card")).to_have_count(1)
+
+
+def test_the_whole_knowledge_base_shows_a_merged_card_once(manuals, open_map):
+    page = open_map()
+    page.get_by_role("button", name="By topic").click()
+    expect(page.locator(".card")).to_have_count(4)
+    expect(page.locator(".card", has_text="merged ×2")).to_contain_text("Where is the red valve?")
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_a_long_map_holds_only_what_is_in_sight_and_zooms(width, kb, write, open_map):
+    cards = [(f"What is w{n}x {'and so on ' * (n % 9)}?", f"a{n}", f"Topic {n // 10}") for n in range(150)]
+    kb.import_cards(write("long.jsonl", deck(*cards)))
+    page = open_map()
+    page.set_viewport_size({"width": width, "height": 700})
+    page.get_by_role("button", name="Unfold").click()
+    page.get_by_role("tree").press("End")
+    expect(page.locator("#active-node")).to_contain_text("a149")
+    expect(page.locator("#active-node")).to_be_in_viewport(ratio=0.99)
+    boxes = [card.bounding_box() for card in page.locator(".card").all()]
+    assert len(boxes) < 30
+    assert all(one["y"] + one["height"] <= below["y"] for one, below in pairwise(boxes))
+    page.keyboard.press("-")
+    assert page.locator(".card").last.bounding_box()["width"] == pytest.approx(
+        boxes[-1]["width"] / 1.2, abs=1
+    )
+
+
 def test_an_empty_map_says_what_to_do(open_map):
-    expect(open_map().locator("#map")).to_contain_text("knowtree add")
+    expect(open_map().locator(".note")).to_contain_text("knowtree add")
 
 
 def test_markup_stays_text_in_the_map(kb, write, open_map):
@@ -125,3 +150,16 @@ def test_markdown_lists_cards_with_their_quotes_and_conflicts(kb, manuals):
     assert "  - Also in: new.jsonl" in text
     assert "  - **Conflicts with** new.jsonl: The valve closes below ____. → 5 MPa" in text
     assert r"As $\frac{V}{t}$" in text
+
+
+def test_no_cell_of_a_csv_is_a_formula_and_importing_it_gives_the_cards_back(kb, write):
+    texts = ["=1+1", "+1 door", "-5 °C", "@SUM(A1)", "＝x", "'=y", "'tis", 'a, "b"\n=c', "门边", *HOSTILE]
+    cards = [(text, text, "=topic") for text in texts]
+    kb.import_cards(write("a.jsonl", deck(*cards)), name="=cmd")
+    exported = kb.export("csv")
+    _, *rows = csv.reader(io.StringIO(exported))
+    assert (len(rows), rows[0][:4]) == (len(texts), ["'=1+1", "'=1+1", "'=topic", "'=cmd"])
+    assert not [cell for row in rows for cell in row if cell.lstrip().startswith(tuple("=+-@＝"))]
+    kb.purge("=cmd")
+    assert kb.import_cards(write("again.csv", exported)).ok
+    assert [(card.question, card.answer) for card in kb.tree().cards] == [card[:2] for card in cards]

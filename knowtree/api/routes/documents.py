@@ -16,7 +16,7 @@ from knowtree.documents import formats, limits
 from knowtree.library import sources
 from knowtree.library.wire import MAX_IDS
 from knowtree.shared.changes import Estimate
-from knowtree.shared.reports import Accepted, DocumentStatus, Page
+from knowtree.shared.reports import Accepted, DocumentStatus, Listing, Page
 from knowtree.shared.tree import State
 
 Format = StrEnum("Format", sorted(formats.KNOWN))  # type: ignore[misc]
@@ -90,12 +90,16 @@ def list_documents(
     after: After = None,
     limit: Limit = PAGE,
     status: State | None = None,
+    name: Annotated[
+        Name | None, Query(description="Just the one with this very name, if there is one.")
+    ] = None,
+    recent: Annotated[bool, Query(description="Those with the latest versions first.")] = False,
     id: Annotated[list[Id] | None, Query(max_length=MAX_IDS, description="Just these, on one page.")] = None,
 ) -> Page[DocumentStatus]:
     """In the order in which they were first added."""
     if id:
         return Page(tuple(found for found in base.statuses(id) if status in (None, found.status)), None)
-    return base.documents(after, limit, status)
+    return base.documents(after, limit, Listing(status, name, recent))
 
 
 @router.get("/documents/{document:path}")

@@ -3,7 +3,7 @@ import { button, counted, figure, fill, h } from "../map/dom.js";
 import { text } from "../map/text.js";
 import { every, get, pause, request, session, start, watch } from "./api.js";
 import { STAGES, action, attempt, blank, choice, dialog, field, link, prompt, sentence, someOf, toast } from "./parts.js";
-import { chooseFiles, dismiss, sent, upload, uploads } from "./uploads.js";
+import { chooseFiles, dismiss, resend, sent, upload, uploads } from "./uploads.js";
 
 const PAGE = 50;
 const MOST_FAULTS = 5;
@@ -24,7 +24,7 @@ export async function documentsPage(_, signal) {
   const view = { status: null, cursors: [null] };
 
   async function refresh() {
-    const query = { status: view.status, after: view.cursors.at(-1), limit: PAGE };
+    const query = { status: view.status, after: view.cursors.at(-1), limit: PAGE, recent: true };
     const [page, summary, gone] = await Promise.all([get("~/documents", query, signal), get("~", {}, signal), every("~/removed", signal)]);
     totals.textContent = `${counted(summary.documents, "document")} · ${counted(summary.cards, "card")}`;
     redraw(list, rows, page.items);
@@ -95,7 +95,7 @@ function dropZone() {
     h("div.row",
       button("Add documents", () => chooseFiles({ multiple: true }), ".primary"),
       button("Import cards", () => chooseFiles({ multiple: true, accept: ".apkg,.colpkg,.csv,.tsv,.txt,.jsonl" }, { isDeck: true }))),
-    h("small", "A file with a name that is here already becomes that document's new version. Cards come from Anki, CSV or TSV."));
+    h("small", "Cards that you already have can come from Anki, CSV or TSV."));
 }
 
 function activityOf(now) {
@@ -111,14 +111,21 @@ function stagesOf(jobs) {
 }
 
 function uploadRows(all) {
-  const left = all.filter((one) => !one.faults).length;
-  const row = (one) => h("li",
-    h("div.row", h("b.grow", one.name), h("span.status.failed", one.isStored ? "added in part" : "not added"),
-      !one.isStored && button("Try again", () => { dismiss(one); upload(one.file, { name: one.name, isDeck: one.isDeck }); }),
-      button("Dismiss", () => dismiss(one))),
-    faults(one.faults));
+  const [left, namesakes] = [all.filter((one) => !one.faults).length, all.filter((one) => one.isNamesake)];
+  const choices = (some) => [
+    button("New version", () => some.forEach((one) => resend(one, { replace: true }))),
+    button("Keep both", () => some.forEach((one) => resend(one, { replace: false }))),
+    button("Dismiss", () => some.forEach(dismiss)),
+  ];
+  const row = (one) => (one.isNamesake
+    ? h("li.row", h("div.grow", h("b", one.name), h("small.facts", "A document with this name is here already.")), choices([one]))
+    : h("li",
+      h("div.row", h("b.grow", one.name), h("span.status.failed", one.isStored ? "added in part" : "not added"),
+        !one.isStored && button("Try again", () => resend(one)), button("Dismiss", () => dismiss(one))),
+      faults(one.faults)));
   return [
     left > 0 && h("p.loading", { role: "status" }, `Sending ${counted(left, "file")}…`),
+    namesakes.length > 1 && h("div.row", h("b.grow", `For all ${namesakes.length} whose names are here already:`), choices(namesakes)),
     someOf(all.filter((one) => one.faults), (some) => h("ul.list.refused", some.map(row))),
   ];
 }
@@ -166,8 +173,8 @@ const restore = (document) => start("POST", "~/restore", { query: { document } }
 function unlock({ name }) {
   prompt(`Unlock ${name}`, [field("Password", "input", { name: "password", type: "password" }), h("small", "It is not kept.")], "Unlock", ({ password }) => {
     const file = sent.get(`${session.kb}/${name}`);
-    if (file) upload(file, { name, password });
-    else chooseFiles({}, { name, password });
+    if (file) upload(file, { name, password, replace: true });
+    else chooseFiles({}, { name, password, replace: true });
   });
 }
 

@@ -1,17 +1,17 @@
 // The path from a question to its answer: a stop for each citation, and the triples that they state as a graph.
 import { button, clamp, fill, h, svg } from "../map/dom.js";
 import { placeOf } from "../map/panel.js";
-import { render } from "../map/text.js";
+import { readable, render } from "../map/text.js";
 import { send } from "./api.js";
 import { showSource } from "./source.js";
 
 const [ROW, BOX, LEFT, WIDTH] = [52, 30, 8, 250];
 
 export function evidencePath({ citations, conflicts, facts, steps }) {
-  const quotes = citations.map(({ quote }) => h("span", readable(quote)));
+  const quotes = citations.map(({ quote }) => h("span", readable([quote])));
   // A citation is Markdown. If this fails, it stays as it was written.
-  send("POST", "/typeset", { json: { texts: citations.map(({ quote }) => readable(quote)), markdown: true } })
-    .then((found) => found.forEach((rich, n) => fill(quotes[n], render(rich))), () => {});
+  send("POST", "/typeset", { json: { texts: citations.map(({ quote }) => quote), markdown: true } })
+    .then((found) => found.forEach((rich, n) => fill(quotes[n], readable(render(rich)))), () => {});
   const searches = [...new Set(steps.flatMap((step) => step.queries))];
   const stop = (citation, n) => {
     const against = conflicts.filter((pair) => pair.includes(n)).map(([a, b]) => (a === n ? b : a) + 1);
@@ -28,8 +28,6 @@ export function evidencePath({ citations, conflicts, facts, steps }) {
     facts.length > 0 && graphOf(facts, citations));
 }
 
-const readable = (quote) => (quote.startsWith("|") ? quote.split(/(?<!\\)\|/).map((cell) => cell.trim()).filter(Boolean).join(" · ") : quote);
-
 /** Entities in a column, in the order in which the citations come to them, and each triple as an arc between two. */
 function graphOf(facts, citations) {
   const same = (name) => name.toLowerCase().replace(/^the /, "");
@@ -41,10 +39,11 @@ function graphOf(facts, citations) {
     const [from, to] = [y(fact.subject) + 5, y(fact.object) - 5];
     const reach = clamp(Math.abs(to - from) / 2, 36, 110);
     const cited = citations.findIndex(({ quote }) => quote === fact.source.quote) + 1;
-    const said = `${fact.relation.replaceAll("_", " ")}${fact.condition ? `, if ${fact.condition}` : ""}`;
+    const lines = [`[${cited}] ${fact.relation.replaceAll("_", " ")}`, ...(fact.condition ? [`if ${fact.condition}`] : [])];
+    const middle = (from + to) / 2 + 4 - 7 * (lines.length - 1);
     return [
       svg("path", { d: `M${right} ${from}C${right + reach} ${from} ${right + reach} ${to} ${right + 2} ${to}m8 -4l-8 4l8 4` }),
-      label(`[${cited}] ${said}`, 40, { x: right + 0.75 * reach + 6, y: (from + to) / 2 + (to > from ? Math.max(0, (to - from - ROW) / 4) : 0) + 4, class: "relation" }),
+      lines.map((line, n) => label(line, 56, { x: right + 0.75 * reach + 8, y: middle + 14 * n, class: "relation" })),
     ];
   });
   const boxes = names.map((name) => [
@@ -52,7 +51,7 @@ function graphOf(facts, citations) {
     label(name, 30, { x: LEFT + 10, y: y(name) + 5 }),
   ]);
   const described = facts.map((fact) => `${fact.subject} ${fact.relation} ${fact.object}`).join("; ");
-  return h("div.table", svg("svg", { class: "graph", width: 640, height: (names.length - 1) * ROW + BOX + 4, role: "img", "aria-label": described }, arcs, boxes));
+  return h("div.table", svg("svg", { class: "graph", width: 700, height: (names.length - 1) * ROW + BOX + 4, role: "img", "aria-label": described }, arcs, boxes));
 }
 
 /** A Han character takes the room of two letters. */

@@ -64,7 +64,7 @@ export function dialog(title, content, selector = "") {
   const close = Object.assign(button("×", () => made.close(), ".close"), { ariaLabel: "Close" });
   const made = h(`dialog${selector}`, { ariaLabel: title.textContent ?? title }, h("div.head", close, h("h2", title)), content);
   made.onclose = () => made.remove();
-  made.onmousedown = (event) => event.target === made && made.close();
+  made.addEventListener("mousedown", (event) => event.target === made && made.close());
   document.body.append(made);
   made.showModal();
   return made;

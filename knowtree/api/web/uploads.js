@@ -1,13 +1,13 @@
 // Files on their way to the server. They go on while the user is at another page.
 import { h } from "../map/dom.js";
-import { asName, session, start } from "./api.js";
+import { asName, get, session, start } from "./api.js";
 import { address } from "./parts.js";
 
 const MOST_BYTES = 100 * 2 ** 20;
 const AT_ONCE = 3;
 const NOT_DOCUMENTS = /^(\.|~\$|__MACOSX$|Thumbs\.db$|desktop\.ini$)/;
 
-/** Those that wait, are being sent, or have `faults`. Each has a file, a name, a kb, and perhaps isDeck. */
+/** Those that wait, are being sent, or have `faults`. One that `isNamesake` waits to be told whether to `replace`. */
 export const uploads = new Set();
 /** By knowledge base and name, so that one that turns out to be locked can be sent again with its password. */
 export const sent = new Map();
@@ -21,6 +21,11 @@ export function upload(file, how = {}) {
   changed();
 }
 
+export function resend(one, how) {
+  uploads.delete(one);
+  upload(one.file, { ...one, isStarted: false, isNamesake: false, faults: null, ...how });
+}
+
 export function dismiss(one) {
   uploads.delete(one);
   changed();
@@ -32,7 +37,7 @@ async function sendAll() {
     if (one.isStarted) continue;
     one.isStarted = true;
     one.faults = await sendOne(one).catch((error) => [error.message]);
-    if (!one.faults.length) uploads.delete(one);
+    if (!one.faults.length && !one.isNamesake) uploads.delete(one);
     changed();
   }
   sending -= 1;
@@ -40,12 +45,16 @@ async function sendAll() {
 
 async function sendOne(one) {
   if (one.file.size > MOST_BYTES) return ["it is larger than 100 MB"];
-  const { receipts, refused } = await start("POST", `/kbs/${encodeURIComponent(one.kb)}/documents`, {
-    query: { name: one.name, filename: asName(one.file.name), format: one.isDeck ? "deck" : null },
+  const path = `/kbs/${encodeURIComponent(one.kb)}/documents`;
+  // A browser does not say where a file is from, so only the user knows whether it is the same document.
+  one.isNamesake = one.replace === undefined && (await get(path, { name: one.name })).items.length > 0;
+  if (one.isNamesake) return [];
+  const { receipts, refused } = await start("POST", path, {
+    query: { name: one.name, replace: one.replace ?? false, filename: asName(one.file.name), format: one.isDeck ? "deck" : null },
     headers: { "Content-Type": "application/octet-stream", ...(one.password && { "Document-Password": encodeURIComponent(one.password) }) },
     body: one.file,
   });
-  sent.set(`${one.kb}/${one.name}`, one.file);
+  for (const { name } of receipts) sent.set(`${one.kb}/${name}`, one.file);
   one.isStored = receipts.length > 0;
   dispatchEvent(new CustomEvent("uploaded", { detail: receipts }));
   return refused.map(({ cause }) => cause);

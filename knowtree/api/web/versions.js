@@ -43,7 +43,7 @@ export async function versionsPage({ document }, signal) {
   addEventListener("uploads", () => fill(faults, [...uploads].findLast((one) => one.name === name)?.faults?.join("; ")), { signal });
   return h("div.scroll", h("div.page",
     link("← Documents", "documents"),
-    h("div.row", h("div.grow", text(title, "h1"), h("small", name)), session.mayWrite && button("Upload a new version", () => chooseFiles({}, { name }), ".primary")),
+    h("div.row", h("div.grow", text(title, "h1"), h("small", name)), session.mayWrite && button("Upload a new version", () => chooseFiles({}, { name, replace: true }), ".primary")),
     faults, list, chooser, difference));
 }
 

@@ -47,7 +47,7 @@ def _fault(entry: Entry) -> str:
         return entry.fault
     for side, text in (("question", entry.question), ("answer", entry.answer)):
         if not clean(text).strip():
-            return f"no text for its {side}"
+            return f"no text in the {side}"
         if len(text) > records.MAX_CARD_CHARACTERS:
-            return f"more than {records.MAX_CARD_CHARACTERS:,} characters in its {side}"
+            return f"more than {records.MAX_CARD_CHARACTERS:,} characters in the {side}"
     return ""

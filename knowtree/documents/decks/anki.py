@@ -3,7 +3,7 @@
 import json
 import re
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ from knowtree.shared.text import shorten, unwrap
 _COLLECTIONS = ("collection.anki21b", "collection.anki21", "collection.anki2")
 _REFERENCE = re.compile(r"\{\{(?![#^/!])((?:[^{}:]*:)*)([^{}]*)\}\}")
 _ASIDES = ("source", "sources")
-_PICTURE = "a picture or a sound as its question"
+_PICTURE = "a picture or a sound as the question"
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def _layout(database: sqlite3.Connection) -> tuple[dict[int, _NoteType], dict[in
             for id, one in json.loads(models).items()
         }
         return types, {int(id): one["name"] for id, one in json.loads(decks).items() if id != "1"}
-    types = {id: _NoteType([], []) for (id,) in database.execute("SELECT id FROM notetypes")}
+    types = defaultdict(lambda: _NoteType([], []))
     for id, name in database.execute("SELECT ntid, name FROM fields ORDER BY ntid, ord"):
         types[id].fields.append(name)
     for id, config in database.execute("SELECT ntid, config FROM templates ORDER BY ntid, ord"):

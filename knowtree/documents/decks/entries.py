@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import lxml.html
+from lxml import etree
 
+from knowtree.documents.archive import Element
 from knowtree.shared.text import BLANK, clean
 
-CLOZE = re.compile(r"\{\{c(\d{1,3})::((?:(?!\{\{c\d).)*?)\}\}(?!\})", re.DOTALL)  # an innermost one
+CLOZE = re.compile(r"\{\{c(\d{1,3})::((?:(?!\{\{c\d).)*?)\}\}", re.DOTALL)  # an innermost one
 MAX_NESTING = 8
 
 _FORMULA = re.compile(
@@ -43,17 +44,18 @@ def text_of(field: str) -> str:
         lambda found: f"${found[found.lastindex or 0].strip()}$", _MEDIA.sub("", clean(field))
     )
     if "<" in field or "&" in field:
-        root = lxml.html.document_fromstring(
-            f"<html><body><div>{field}</div></body></html>".replace("\v", " ").replace("\f", " ")
-        )
-        for element in root.iter():
-            before, after = _AROUND.get(str(element.tag), ("", ""))
-            if element.tag in ("script", "style"):
-                element.text = ""
-            elif before:
-                element.text, element.tail = before + (element.text or ""), after + (element.tail or "")
-        field = root.text_content()  # type: ignore[attr-defined]
+        field = clean("".join(_texts(etree.HTML(f"<html><body><div>{field}</div></body></html>"))))
     return "\n".join(filter(None, (" ".join(line.split()) for line in field.split("\n"))))
+
+
+def _texts(element: Element) -> Iterator[str]:
+    """The parser gives no tree that is more than 256 deep."""
+    if isinstance(element.tag, str) and element.tag not in ("script", "style"):
+        before, after = _AROUND.get(element.tag, ("", ""))
+        yield before + (element.text or "")
+        for child in element:
+            yield from (*_texts(child), child.tail or "")
+        yield after
 
 
 def clozes(field: str) -> Iterator[tuple[str, str]]:

@@ -2,7 +2,7 @@
 import { clamp } from "./dom.js";
 import { below } from "./tree.js";
 
-const WIDTHS = { root: 130, document: 210, topic: 200, card: 540 };
+const WIDTHS = { root: 130, document: 230, topic: 200, card: 540 };
 const LEAST_CARD = 330;
 const MARGIN = 24;
 const COLUMN_GAP = 44;
@@ -50,7 +50,8 @@ export class Layout {
   /** A long branch's own node slides along it, to stay between `from` and `to`. */
   box(node, from = -Infinity, to = Infinity) {
     const slack = node.extent - node.height - ROW_GAP;
-    const wanted = clamp(node.top + slack / 2, from + MARGIN, to - node.height - MARGIN);
+    const margin = node.parent ? MARGIN : Math.min((to - from) / 2.5, 400);
+    const wanted = clamp(node.top + slack / 2, from + margin, to - node.height - margin);
     const top = this.isStacked ? node.top : clamp(wanted, node.top, node.top + slack);
     return { ...this.columns[node.depth], top, height: node.height };
   }

@@ -30,9 +30,9 @@ export class MindMap {
       h("div.stage", h("div.frame", this.canvas.element, this.note, h("div.zoom", zooms)), this.panel));
 
     this.search.oninput = () => this.#filter();
-    this.search.onkeydown = (event) => event.key === "Enter" && !event.isComposing && this.#toFirstCard();
+    this.search.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && this.#toFirstCard());
     this.canvas.element.onkeydown = (event) => this.#press(event);
-    this.panel.onkeydown = (event) => event.key === "Escape" && this.#close();
+    this.panel.addEventListener("keydown", (event) => event.key === "Escape" && this.#close());
     shortcuts({ "/": () => this.search.focus() }, signal);
   }
 
@@ -191,7 +191,10 @@ export class MindMap {
   #draw(node) {
     const made = h(`div.node.${node.kind}`, { role: "treeitem", ariaLevel: node.depth + 1 }, node.card ? cardFace(node) : branchFace(node));
     Object.assign(made, { ariaPosInSet: (node.index ?? 0) + 1, ariaSetSize: node.parent?.shown.length ?? 1 });
-    made.onclick = () => getSelection().isCollapsed && this.#act(node);
+    made.addEventListener("click", () => {
+      const isCopying = !getSelection().isCollapsed && made.contains(getSelection().anchorNode);
+      if (!isCopying) this.#act(node);
+    });
     if (!node.card) made.ariaExpanded = node.open;
     return styled(made, { "--hue": node.hue ?? 160 });
   }

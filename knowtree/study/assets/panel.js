@@ -1,13 +1,13 @@
 // The card that is open, beside the map.
 import { button, h } from "./dom.js";
-import { text, wording } from "./text.js";
+import { quoted, text, wording } from "./text.js";
 import { nearest } from "./tree.js";
 
 export const section = (title, items, selector = "") => items.length > 0 && [h(`h2${selector}`, title), items];
 
 export const placeOf = (name, page) => name + (page ? `, page ${page}` : "");
 
-export const quoteOf = (quote, ...place) => h("blockquote", text(quote), h("small", place));
+export const quoteOf = (quote, ...place) => h("blockquote", quoted(quote), h("small", place));
 
 /** `details` is what the map itself does not hold, such as quotes. */
 export function panelOf(leaf, details, { jumpTo, close }) {

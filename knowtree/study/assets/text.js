@@ -30,6 +30,15 @@ function live(selector, sources, build) {
 
 export const text = (source, selector = "span") => live(selector, [source], () => pieces(source));
 
+/** The parts of a quote. A table's row has dots between its cells, and not bars. */
+export function readable(parts) {
+  if (!String(parts[0]).startsWith("|")) return parts;
+  const trimmed = (part, n) => part.replace(n ? "" : /^[|\s]+/, "").replace(n < parts.length - 1 ? "" : /[|\s]+$/, "");
+  return parts.map((part, n) => (typeof part === "string" ? trimmed(part, n).replace(/ (\| +)+/g, " · ") : part));
+}
+
+export const quoted = (source) => live("span", [source], () => readable(pieces(source)));
+
 /** A question with its answer in its blank, or else below it. */
 export function wording({ question, answer }) {
   return live("span.wording", [question, answer], () => {

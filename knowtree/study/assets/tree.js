@@ -90,10 +90,10 @@ export class Tree {
 
   /** A small tree opens whole, and so does what matches. */
   unfoldWhatFits() {
-    const topics = this.branches.size - this.documents.size;
+    let room = MOST_TOPICS;
     for (const node of this.branches.values()) {
-      const fits = node.kind === "topic" ? this.root.size <= MOST_CARDS : topics <= MOST_TOPICS || this.documents.size === 1;
-      node.open = this.isFiltered || fits;
+      const fits = node.kind === "topic" ? this.root.size <= MOST_CARDS : (room -= node.children.length) >= 0;
+      node.open = this.isFiltered || fits || (node.kind === "document" && this.documents.size === 1);
     }
   }
 

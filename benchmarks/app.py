@@ -30,13 +30,25 @@ FRAMES = """async (step) => {
   const viewport = document.querySelector(".viewport"), times = [];
   for (let n = 0; n < 240; n++) {
     if (step) viewport.scrollTop += step;
-    else viewport.dispatchEvent(new WheelEvent("wheel", { ctrlKey: true, deltaY: n % 60 < 30 ? 5 : -5, clientX: 700, clientY: 400 }));
+    else viewport.dispatchEvent(new WheelEvent("wheel", { ctrlKey: true, deltaY: n % 60 < 30 ? 5 : -5 }));
     times.push(await new Promise(requestAnimationFrame));
   }
   return times.slice(1).map((time, n) => time - times[n]);
 }"""
+UNTIL_SHOWN = """async () => {
+  const isWhole = () => document.querySelector(".totals").textContent.includes("link");
+  const times = [];
+  for (const holds of [() => document.querySelector(".node.document"), isWhole]) {
+    while (!holds()) await new Promise(requestAnimationFrame);
+    await new Promise((done) => setTimeout(done));
+    times.push(performance.now() / 1000);
+  }
+  return times;
+}"""
 UNTIL_DRAWN = """async ([selector, value]) => {
-  const [started, target] = [performance.now(), [...document.querySelectorAll("button, input")].find((one) => one.textContent === selector || one.type === selector)];
+  const controls = [...document.querySelectorAll("button, input")];
+  const target = controls.find((one) => [one.textContent, one.type].includes(selector));
+  const started = performance.now();
   if (value === null) target.click();
   else Object.assign(target, { value }).dispatchEvent(new Event("input"));
   await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
@@ -75,13 +87,7 @@ def opened(browser, url):
     """The page, and the seconds until it showed a map and until that held every card."""
     page = browser.new_page(viewport={"width": 1440, "height": 900})
     page.goto(url, wait_until="commit")
-    marks = (
-        "document.querySelector('.node.document')",
-        "document.querySelector('.totals')?.textContent.includes('link')",
-    )
-    return page, [
-        page.wait_for_function(f"{mark} && performance.now()").json_value() / 1000 for mark in marks
-    ]
+    return page, page.evaluate(UNTIL_SHOWN)
 
 
 def first_views(browser, home):
@@ -94,9 +100,8 @@ def first_views(browser, home):
                 page.close()
     for name, times in (("a new server", cold), ("again", warm)):
         first, whole = np.transpose(times)
-        print(
-            f"{name}: first view {np.median(first):.2f} s (at most {max(first):.2f}), every card {np.median(whole):.2f} s"
-        )
+        print(f"{name}: first view {np.median(first):.2f} s (at most {max(first):.2f}),", end=" ")
+        print(f"every card {np.median(whole):.2f} s")
 
 
 def smoothness(page):

@@ -1,24 +1,20 @@
 """The order in which to learn cards: their documents' own, but with each after those that it builds on."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from knowtree.knowledge.refd import builds_on
-from knowtree.shared.types import Node
+from knowtree.shared.tree import Wording
 
 
-def learning_order(
-    cards: Mapping[str, Node], related: Callable[[str], Iterable[str]], learnt: Container[str] = ()
-) -> Iterator[str]:
-    """`cards` are in reading order. Only related cards are compared, and only as far as the order is read."""
+def learning_order(cards: Mapping[str, Wording], related: Mapping[str, Iterable[str]]) -> Iterator[str]:
+    """`cards` are in reading order. Only related ones are compared, and only as far as the order is read."""
 
     def groundwork(card: str) -> Iterator[str]:
-        return (other for other in related(card) if is_open(other) and builds_on(cards[card], cards[other]))
-
-    def is_open(card: str) -> bool:
-        return card in cards and card not in met and card not in learnt
+        near = (other for other in related.get(card, ()) if other in cards and other not in met)
+        return (other for other in near if builds_on(cards[card].node, cards[other].node))
 
     met: set[str] = set()
-    for first in filter(is_open, cards):
+    for first in (card for card in cards if card not in met):
         met.add(first)
         path = [(first, groundwork(first))]
         while path:

@@ -20,14 +20,14 @@ def to_anki(context: Context, base: Base, view: View) -> bytes:
         first = origins.first_wordings(transaction, base.id)
     documents = {document.id: document for document in view.tree.documents}
     homes = {
-        leaf.card: (branch, leaf.wording.node)
+        leaf.card: (branch, leaf.wording)
         for branch in view.tree.branches
         for leaf in branch.leaves
         if branch.document == view.cards[leaf.card].sources[0].document
     }
 
     def note(card: Card) -> Note:
-        (branch, node), guid = homes[card.id], view.notes[card.id]
+        (branch, wording), guid = homes[card.id], view.notes[card.id]
         sources = [
             (one.quote, documents[one.document].name + (f", page {one.page}" if one.page else ""))
             for one in card.sources[:MAX_SOURCES]
@@ -37,7 +37,7 @@ def to_anki(context: Context, base: Base, view: View) -> bytes:
             documents[branch.document].title,
             branch.topic.name,
         )
-        return Note(guid, deck, card.question, card.answer, first.get(guid, node).is_cloze, sources)
+        return Note(guid, deck, card.question, card.answer, first.get(guid, wording.node).is_cloze, sources)
 
-    order = learning_order({id: node for id, (_, node) in homes.items()}, lambda id: view.related.get(id, ()))
+    order = learning_order({id: wording for id, (_, wording) in homes.items()}, view.related)
     return to_apkg((note(view.cards[id]) for id in order), time())

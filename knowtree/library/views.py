@@ -15,6 +15,7 @@ from knowtree.shared.tree import Card, Snapshot, find_card
 from knowtree.shared.types import Relation
 from knowtree.store import bases, snapshot
 from knowtree.store.database import Database
+from knowtree.store.reviews import Lineage
 
 REMEMBERED_CARDS = 200_000
 REMEMBERED_SECONDS = 3600
@@ -23,6 +24,7 @@ REMEMBERED_SECONDS = 3600
 class View:
     def __init__(self, stored: Snapshot) -> None:
         self.tree = tree.build(stored)
+        self.wordings = {wording.id: wording for card in self.tree.cards for wording in card.wordings}
         self.cards = {wording.id: card for card in self.tree.cards for wording in card.wordings}
         """By the id of any wording."""
         self.notes: dict[str, str] = {}
@@ -50,6 +52,12 @@ class View:
     def survivor(self, node: int) -> Card | None:
         """The card that a node had been merged with, before its document left."""
         return self.cards.get(self._survivors.get(node, ""))
+
+    def lineage(self, card: Card) -> Lineage:
+        """What `wording_of` and `survivor` lead to it from."""
+        keys = {wording.id for wording in card.wordings}
+        gone = [node for node, key in self._survivors.items() if key in keys]
+        return Lineage(keys, [self.notes[key] for key in keys], gone)
 
     def page(self, after: str | None, limit: int, document: str | None, topic: str | None) -> Page[Card]:
         chosen = (

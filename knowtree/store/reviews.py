@@ -27,18 +27,31 @@ class Last(NamedTuple):
     due: float
 
 
+class Lineage(NamedTuple):
+    """All by which a review may belong to one card."""
+
+    keys: Collection[str]
+    notes: Collection[str]
+    nodes: Collection[int]
+
+
 @dataclass(frozen=True)
 class Reviews:
     transaction: Transaction
     kb_id: int
     asker: str
 
-    def latest(self) -> list[Last]:
-        """The oldest first."""
+    def latest(self, lineage: Lineage | None = None) -> list[Last]:
+        """Of every node, or of one card's. The oldest first."""
         ids = select(func.max(review.c.id)).where(self._own).group_by(review.c.node_id).correlate(None)
+        if lineage:
+            named = (
+                node.c.key.in_(lineage.keys) | node.c.note.in_(lineage.notes) | node.c.id.in_(lineage.nodes)
+            )
+            ids = ids.where(review.c.node_id.in_(select(node.c.id).where(node.c.kb_id == self.kb_id, named)))
         query = select(*node.c["id", "key", "note"], *review.c["question", "answer", "created_at", "due_at"])
         query = query.join(node, node.c.id == review.c.node_id).where(review.c.id.in_(ids))
-        return list(map(Last._make, self.transaction.execute(query.order_by(review.c.id)).all()))
+        return list(map(Last._make, self.transaction.execute(query.order_by(review.c.id))))
 
     def history(self, node_ids: Collection[int]) -> list[Review]:
         query = select(review.c.created_at, review.c.grade).where(self._own, review.c.node_id.in_(node_ids))

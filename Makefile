@@ -8,12 +8,15 @@ VLLM := .services/vllm
 
 export HF_HUB_DISABLE_TELEMETRY := 1
 
-.PHONY: run test lint bench browser pins fleet fleet-stop test-vllm
+.PHONY: run serve test lint bench browser pins fleet fleet-stop test-vllm
 
 # The map is written even if some file could not be read; the exit status then says so.
 run: $(INSTALLED)
 	@$(BIN)/knowtree add $(if $(wildcard $(DOCS)),$(DOCS),"$(DOCS)"); status=$$?; \
 	$(BIN)/knowtree export --format html -o "$(MAP)" && exit $$status
+
+serve: $(INSTALLED)
+	@$(BIN)/knowtree serve
 
 # Two processes share two cores, so more threads in each would only slow both.
 test: lint browser

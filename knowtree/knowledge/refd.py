@@ -46,6 +46,6 @@ def builds_on(card: Node, other: Node) -> bool:
 
 
 def _refers(card: Node, other: Node) -> bool:
-    # Between cards that explain no term, such as most blanks, the direction is no better than chance.
+    # Between cards that explain no term, such as most blanks, the direction is little better than chance.
     asked = terms(other.question)
     return 0 < len(asked) <= len(terms(other.answer)) and asked <= terms(card.statement)

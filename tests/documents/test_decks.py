@@ -64,6 +64,7 @@ def test_rows_that_are_no_cards_are_named_and_the_rest_are_kept():
     [
         ("1,Why?,So\n2,How?,Thus\n", "3 columns and no header"),
         ("Just some words\n", "1 column and no header"),
+        ("answer,topic\nSo,Ovens\n", "names no column question"),
         ("question,answer\n", "holds no cards"),
         ('question,answer\nWhy?,So\n"How?,Thus\n', "line 3: a quotation mark"),
     ],

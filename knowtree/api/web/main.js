@@ -41,7 +41,7 @@ function route() {
     if (bases.includes(session.kb)) return page(query, signal);
     const none = bases.length ? `No knowledge base called ${session.kb}` : "No knowledge base yet";
     return blank(none, session.mayWrite ? button("Make it", () => create(session.kb), ".primary") : h("p", "This key can only read."));
-  }).loaded.then(() => signal.aborted || main.firstChild.dispatchEvent(new Event("shown")));
+  });
 }
 
 async function open(wanted, signal) {

@@ -25,10 +25,11 @@ export const loading = (what = "Loading") => h("p.state.loading", { role: "statu
 export const blank = (title, ...more) => h("div.state", h("h2", title), more);
 export const failed = (error, again) => h("div.state.failed", { role: "alert" }, h("p", sentence(error.message)), again && button("Try again", again));
 
-/** Fill the element with what `build` gives: first with a wait, and on a failure with its cause and a way on. */
+/** Fill the element with what `build` gives: first with a wait, and on a failure with its cause and a way on.
+ * Content that needs to be on the page first, to measure itself or to take the focus, listens for "shown". */
 export function load(element, build, what) {
   const attempt = (element.attempt = Symbol());
-  const show = (content) => attempt === element.attempt && fill(element, content);
+  const show = (content) => attempt === element.attempt && fill(element, content).firstChild?.dispatchEvent(new Event("shown"));
   fill(element, loading(what));
   element.loaded = build().then(show, (error) => error.name !== "AbortError" && show(failed(error, () => load(element, build, what))));
   return element;

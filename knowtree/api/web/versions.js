@@ -30,7 +30,9 @@ export async function versionsPage({ document }, signal) {
     const options = done.map((number) => [number, `Version ${number}`]);
     fill(chooser, old && [
       h("h2.grow", "What changed"),
-      choice("From", options, old, (value) => differ((old = Number(value)), now)), "→", choice("To", options, now, (value) => differ(old, (now = Number(value)))),
+      h("div.row",
+        choice("From", options, old, (value) => differ((old = Number(value)), now)), "→",
+        choice("To", options, now, (value) => differ(old, (now = Number(value))))),
     ]);
     if (old) differ(old, now);
     else fill(difference, h("p", h("small", "Once there is a second version, the cards that it changed are listed here.")));

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import dropwhile, takewhile
+from itertools import chain, dropwhile, takewhile
 
 from knowtree.documents import csv
 from knowtree.documents.decks.entries import CLOZE, Entry, clozes, text_of
@@ -70,6 +70,8 @@ def _headed(rows: list[Row]) -> tuple[_Layout, list[Row]] | None:
             return _Layout(question, answer, topic, len(row)), [
                 one for one in rows[at + 1 :] if one[1] != row
             ]
+        if at == 0 and set(filter(None, labels)) <= set(chain(*_NAMES)) and sum(map(bool, labels)) > 1:
+            raise BadDocument(f"its header names no column {'question' if question is None else 'answer'}")
     return None
 
 

@@ -8,7 +8,7 @@ VLLM := .services/vllm
 
 export HF_HUB_DISABLE_TELEMETRY := 1
 
-.PHONY: run serve test lint bench browser pins fleet fleet-stop test-vllm
+.PHONY: run serve test lint bench browser pins fleet fleet-stop test-vllm test-k8s
 
 # The map is written even if some file could not be read; the exit status then says so.
 run: $(INSTALLED)
@@ -31,6 +31,11 @@ fleet-stop: $(INSTALLED)
 # Real vLLM on the CPU. That build is a community's, so it has an environment of its own and serves tests only.
 test-vllm: $(INSTALLED) $(VLLM)/installed
 	CI=true VLLM_PROGRAM=$(abspath $(VLLM))/bin/vllm $(BIN)/pytest tests/vllm
+
+# KEDA names a folder with keda.sh_scaledobjects.yaml, keda.sh_triggerauthentications.yaml and scalers-schema.json.
+test-k8s: $(INSTALLED)
+	$(if $(KEDA),,$(error give KEDA=folder; docs/operations.md says where its files are from))
+	CI=true KEDA="$(KEDA)" $(BIN)/pytest tests/cluster
 
 $(VLLM)/installed:
 	$(PYTHON) -m venv $(VLLM)

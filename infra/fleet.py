@@ -69,7 +69,7 @@ def start(folder: Path) -> dict[str, str]:
         _configure(services)
     settings = dict(entry.split("=", 1) for entry in shlex.split((folder / "env").read_text()))
     fleet = Fleet(services.folder, settings)
-    prometheus = services.prometheus([f"{HOST}:{services.ports['api']}"])
+    prometheus = services.prometheus({"api": [f"{HOST}:{services.ports['api']}"]})
     for group in (
         [services.redis, services.postgres, services.s3, prometheus],
         [fleet.api(services.ports["api"]), *fleet.workers()],

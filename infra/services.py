@@ -9,7 +9,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -22,7 +22,7 @@ from infra import programs
 from infra.daemon import Daemon
 
 HOST = "127.0.0.1"
-RULES = Path(__file__).parent / "prometheus" / "rules.yml"
+RULES = Path(__file__).parent / "prometheus"
 _WEED_PORTS = [f"{part}.port{kind}" for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")]
 
 
@@ -120,11 +120,13 @@ class Services:
         for _ in range(3):
             s3.put_object(Bucket="knowtree", Key="ready", Body=b"ready")
 
-    def prometheus(self, targets: Iterable[str], seconds: int = 5) -> Daemon:
+    def prometheus(self, targets: Mapping[str, Sequence[str]], seconds: int = 5) -> Daemon:
         config = {
             "global": {"scrape_interval": f"{seconds}s", "evaluation_interval": f"{seconds}s"},
-            "rule_files": [str(RULES)],
-            "scrape_configs": [{"job_name": "knowtree", "static_configs": [{"targets": list(targets)}]}],
+            "rule_files": [str(RULES / name) for name in ("rules.yml", "alerts.yml")],
+            "scrape_configs": [
+                {"job_name": job, "static_configs": [{"targets": found}]} for job, found in targets.items()
+            ],
         }
         command = [
             programs.find("prometheus"),

@@ -15,6 +15,8 @@ def reply_to(prompt: str, schema_fields: set[str], reword: bool = False) -> tupl
     """The kind of request, and the reply."""
     if '{"topics"' in prompt:
         return "extract", json.dumps(_extraction(prompt, reword), ensure_ascii=False)
+    if schema_fields == {"word"}:
+        return "probe", '{"word": "yes"}'
     if "\nPairs:\n" in prompt:
         return "batch", json.dumps(_batch(prompt, schema_fields))
     for kind, mark in (("plan", '"searches"'), ("verify", '"enough"'), ("answer", '"cites"')):

@@ -13,7 +13,10 @@ from tests import rig
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
-collect_ignore = [] if "VLLM_PROGRAM" in os.environ else ["vllm"]  # `make test-vllm` sets it
+# `make test-vllm` and `make test-k8s` set these.
+collect_ignore = [
+    name for name, needs in (("vllm", "VLLM_PROGRAM"), ("cluster", "KEDA")) if needs not in os.environ
+]
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -10,3 +10,5 @@ groups:
         expr: sum by (queue) (max by (queue, state) (knowtree_backlog_jobs{state=~"waiting|running"}))
       - record: knowtree:oldest_job_seconds
         expr: max by (queue) (knowtree_oldest_job_seconds{state=~"waiting|running"})
+      - record: knowtree:jobs_done:rate5m
+        expr: sum by (queue) (label_replace(rate(knowtree_jobs_total{result="done"}[5m]), "queue", "$1", "stage", "(.*)"))

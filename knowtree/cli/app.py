@@ -14,6 +14,7 @@ from knowtree.cli import (
     explaining,
     graph,
     history,
+    operating,
     servers,
     studying,
     tenants,
@@ -40,6 +41,7 @@ app.add_typer(history.app)
 app.add_typer(editing.app)
 app.add_typer(studying.app)
 app.add_typer(servers.app)
+app.add_typer(operating.app)
 app.add_typer(tenants.app, name="tenant")
 
 Password = Annotated[

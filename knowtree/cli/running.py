@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
+from knowtree.shared.errors import UsageError
+
 if TYPE_CHECKING:
     from knowtree import KnowledgeBase
     from knowtree.shared.reports import Report
+    from knowtree.shared.settings import Settings
 
 T = TypeVar("T")
 
@@ -21,6 +24,18 @@ def opened(kb: str) -> Iterator["KnowledgeBase"]:
 
     with KnowledgeBase(kb) as base:
         yield base
+
+
+def operator_settings(needed: str = "database_url") -> "Settings":
+    """For a command that works on a store itself. Meant for a server, it must not take a laptop's instead."""
+    from knowtree.shared.settings import Settings
+
+    settings = Settings.load()
+    if getattr(settings, needed) is None and (settings.url or settings.is_fleet):
+        raise UsageError(
+            f"this works on a server's own store: set KNOWTREE_{needed.upper()}, or unset KNOWTREE_URL"
+        )
+    return settings
 
 
 def tell(kb: str, json: bool, do: Callable[["KnowledgeBase"], T], describe: Callable[[T], None]) -> T:

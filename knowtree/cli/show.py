@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from knowtree.shared.changes import Estimate
+from knowtree.shared.operations import Revision
 from knowtree.shared.reports import (
     Change,
     DocumentStatus,
@@ -104,6 +105,14 @@ def keys(found: Sequence[Key]) -> None:
     for key in found:
         role, opens = "revoked" if key.revoked else key.role, ", ".join(key.kbs or ["every knowledge base"])
         print(f"{key.id}  {key.created_at:%Y-%m-%d}  {role:<8}{opens}{key.label and f' ({key.label})'}")
+
+
+def revisions(found: Sequence[Revision]) -> None:
+    width = max([len("model"), *(len(one.model) for one in found)])
+    print(f"{'stage':<9}{'model':<{width}}   replies  invalid JSON  truncated  unsupported")
+    for one in found:
+        shares = f"{one.invalid_json:>14.1%}{one.truncated:>11.1%}{one.unsupported_quote:>13.1%}"
+        print(f"{one.stage:<9}{one.model:<{width}}{one.replies:>10,}{shares}")
 
 
 def new_key(key: NewKey) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from knowtree.cli.options import AnyKb, Json
+from knowtree.cli.running import operator_settings
 from knowtree.shared.errors import UsageError
 from knowtree.shared.tenancy import Caps, KeyRole
 
@@ -142,15 +143,9 @@ def _caps(*given: str | None) -> dict[str, int | None]:
 
 @contextmanager
 def _database() -> Iterator["Database"]:
-    from knowtree.shared.settings import Settings
     from knowtree.store.location import open_database
 
-    settings = Settings.load()
-    if settings.database_url is None and (settings.url or settings.is_fleet):
-        raise UsageError(
-            "a server's tenants are in its database: set KNOWTREE_DATABASE_URL, or unset KNOWTREE_URL"
-        )
-    with closing(open_database(settings)) as database:
+    with closing(open_database(operator_settings())) as database:
         yield database
 
 

@@ -14,7 +14,7 @@ from knowtree.shared.answers import Answer, Feedback, Query, Results, Step
 from knowtree.shared.errors import Unavailable, UsageError
 from knowtree.shared.reports import ANSWER
 from knowtree.shared.text import clean
-from knowtree.store import bases, chunks, documents, erasures, status, tenants
+from knowtree.store import bases, chunks, documents, erasures, status, tenants, turns
 from knowtree.store.bases import Base
 from knowtree.store.conversations import Conversations
 from knowtree.store.database import Transaction
@@ -44,6 +44,10 @@ def ask(
             else []
         )
         has_text = bases.embedders(transaction, base.id)[0] is not None
+
+    if context.settings.is_fleet and not context.models.is_builtin(ANSWER):
+        with context.database.write() as transaction:  # an autoscaler sees this, and starts or keeps the pool
+            turns.take(transaction, base.tenant_id, ANSWER)
 
     def events() -> Iterator[Step | Answer]:
         if has_text:

@@ -28,10 +28,8 @@ def submit(context: Context, base: Base, upload: Upload) -> Receipt:
 def _add_version(
     context: Context, transaction: Transaction, kb_id: int, upload: Upload, source: str
 ) -> Receipt:
-    extractor = (
-        context.models.extractor_identity(triples.relations(transaction, kb_id)) if upload.cards else ""
-    )
-    document = _identify(transaction, kb_id, upload, source)
+    document, relations = _identify(transaction, kb_id, upload, source), triples.relations(transaction, kb_id)
+    extractor = context.models.extractor_identity(relations, document.key) if upload.cards else ""
     if document.wanted_id is not None:
         wanted = documents.get_version(transaction, document.wanted_id)
         # Naming a chat model asks for its cards. Forgetting to name one does not throw them away.

@@ -39,7 +39,9 @@ class Questioner:
                 )
             except ModelUnavailable as error:
                 if self.context.settings.is_fleet:  # the model's address is none of a tenant's business
-                    raise ModelUnavailable("the model is not available") from error
+                    raise ModelUnavailable(
+                        "the model is not available; if it is starting, ask again soon"
+                    ) from error
                 raise
             except ModelError as error:
                 if temperature or isinstance(error, TooLong):
@@ -64,4 +66,4 @@ class Questioner:
             with context.database.write() as transaction:
                 calls.add(transaction, self.base.tenant_id, spent)
 
-        return accepted(context, self.base.id, ANSWER, reply, shape, accept, record)
+        return accepted(context, self.base.id, ANSWER, None, reply, shape, accept, record)

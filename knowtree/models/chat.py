@@ -74,9 +74,11 @@ class ChatClient:
         self._probe_url = url.copy_with(path=f"{path}/models")
         self._secret = key.get_secret_value() if key else None
         self._deadline = settings.model_timeout
+        # A Kubernetes service balances connections: a kept one would never reach a pool's new replica.
+        kept = 0 if settings.is_fleet and url.scheme == "http" else settings.model_concurrency
         self._http = httpx.Client(
             headers={"Authorization": f"Bearer {self._secret}"} if key else {},
-            limits=httpx.Limits(max_connections=None, max_keepalive_connections=settings.model_concurrency),
+            limits=httpx.Limits(max_connections=None, max_keepalive_connections=kept),
         )
         self._refused: set[tuple[str, str]] = set()
         self._served = 0

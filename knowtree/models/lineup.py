@@ -39,14 +39,18 @@ class Models:
     def is_builtin(self, role: Role) -> bool:
         return self._settings.model_for(role) == BUILTIN
 
-    def identity(self, role: Role) -> str:
+    def identity(self, role: Role, document: str | None = None) -> str:
         """Changes whenever the role's replies might."""
-        revision = self._builtin_revision(role) if self.is_builtin(role) else self._settings.model_revision
-        return "@".join(filter(None, (self._settings.model_for(role), revision)))
+        return self._identity(role, self._settings.model_for(role, document))
 
-    def extractor_identity(self, relations: Sequence[str]) -> str:
+    def identities(self, role: Role) -> list[str]:
+        return [self._identity(role, name) for name in self._settings.models_for(role)]
+
+    def extractor_identity(self, relations: Sequence[str], document: str | None = None) -> str:
         """A chat model is told a knowledge base's own relation types, so they are part of it."""
-        return " ".join([self.identity("extract"), *(() if self.is_builtin("extract") else relations)])
+        return " ".join(
+            [self.identity("extract", document), *(() if self.is_builtin("extract") else relations)]
+        )
 
     def improves_on(self, extractor: str) -> bool:
         """Whether adding a file again replaces that one's cards. Built-in ones replace only blanks."""
@@ -84,6 +88,10 @@ class Models:
     def close(self) -> None:
         if client := vars(self).pop("_client", None):
             client.close()
+
+    def _identity(self, role: Role, name: str) -> str:
+        revision = self._builtin_revision(role) if name == BUILTIN else self._settings.model_revision
+        return "@".join(filter(None, (name, revision)))
 
     def _builtin_revision(self, role: Role) -> str:
         if role == "extract" and self._settings.builtin_cards == "blanks":

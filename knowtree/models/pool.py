@@ -32,21 +32,34 @@ def start(
 
 
 def arguments(base: str, adapters: Mapping[str, Path]) -> list[str]:
-    found = ["serve", base, "--served-model-name", BASE]
-    found += ["--max-model-len", str(CONTEXT), "--generation-config", "vllm"]
-    found += ["--enable-prefix-caching", "--enable-prompt-tokens-details"]
-    if adapters:
-        # By default a batch holds one adapter, and the two roles would take turns.
-        found += ["--enable-lora", "--max-loras", str(len(adapters))]
-        found += ["--max-lora-rank", str(max(map(_rank, adapters.values())))]
-        found += ["--lora-modules", *(f"{name}={folder.absolute()}" for name, folder in adapters.items())]
+    found = ["serve", base]
+    for name, value in options(adapters).items():
+        found += [f"--{name}", *([] if value is True else value if isinstance(value, list) else [str(value)])]
     return found
 
 
-def _rank(folder: Path) -> int:
+def options(adapters: Mapping[str, Path]) -> dict[str, object]:
+    found: dict[str, object] = {
+        "served-model-name": BASE,
+        "max-model-len": CONTEXT,
+        "generation-config": "vllm",
+        "enable-prefix-caching": True,
+        "enable-prompt-tokens-details": True,
+    }
+    if adapters:
+        found |= {
+            "enable-lora": True,
+            "max-loras": len(adapters),  # by default a batch holds one, and the roles would take turns
+            "max-lora-rank": max(map(rank, adapters.values())),
+            "lora-modules": [f"{name}={folder.absolute()}" for name, folder in adapters.items()],
+        }
+    return found
+
+
+def rank(folder: Path) -> int:
     try:
         config = json.loads((folder / "adapter_config.json").read_bytes())
         needed = max([config["r"], *(config.get("rank_pattern") or {}).values()])
-        return min(rank for rank in _RANKS if rank >= needed)
+        return min(allowed for allowed in _RANKS if allowed >= needed)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise UsageError(f"{folder} holds no LoRA adapter that vLLM can load ({error})") from error

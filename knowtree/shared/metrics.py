@@ -43,9 +43,9 @@ REQUEST_SECONDS = Histogram(
 )
 
 
-def start_at_zero(models: dict[Stage, str]) -> None:
+def start_at_zero(models: dict[Stage, list[str]]) -> None:
     """Prometheus sees no increase in the first sample of a series, so each needs a zero before it."""
-    for stage, model in models.items():
+    for stage, model in ((stage, model) for stage, names in models.items() for model in names):
         for outcome in OUTCOMES.values():
             REPLIES.labels(stage, model, outcome)
         for kind in ("prompt", "output"):

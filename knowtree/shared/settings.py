@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Any, Literal, Self
+from zlib import crc32
 
 from platformdirs import user_data_path
 from pydantic import BaseModel, Field, HttpUrl, SecretStr, ValidationError, field_validator
@@ -39,6 +40,9 @@ class Settings(BaseSettings):
     extract_model: str | None = None
     judge_model: str | None = None
     answer_model: str | None = None
+    extract_canary: str | None = None
+    judge_canary: str | None = None
+    canary_percent: float = Field(10, ge=0, le=100)
     model_revision: str = ""
     model_concurrency: int = Field(8, ge=1, le=256)
     model_timeout: float = Field(180, gt=0)
@@ -98,12 +102,21 @@ class Settings(BaseSettings):
         if unset := [f"KNOWTREE_{name.upper()}" for name in names if getattr(self, name) is None]:
             raise UsageError(f"a fleet needs {' and '.join(unset)}")
 
-    def cost(self, role: Role, prompt_tokens: int, output_tokens: int) -> float:
-        price = self.prices.get(self.model_for(role)) or self.prices.get("*")
+    def cost(self, role: Role, prompt_tokens: int, output_tokens: int, document: str | None = None) -> float:
+        price = self.prices.get(self.model_for(role, document)) or self.prices.get("*")
         return (price.prompt * prompt_tokens + price.output * output_tokens) / 1e6 if price else 0
 
-    def model_for(self, role: Role) -> str:
-        """The chat model or adapter that serves a role, or `BUILTIN`."""
+    def model_for(self, role: Role, document: str | None = None) -> str:
+        """The chat model or adapter that serves a role, or `BUILTIN`. A canary has a share of the documents.
+
+        They are chosen by their ids, so every process agrees, and a larger share keeps the earlier ones.
+        """
+        names = self.models_for(role)
+        is_tried = document and crc32(f"{names[-1]} {document}".encode()) < self.canary_percent / 100 * 2**32
+        return names[-1 if is_tried else 0]
+
+    def models_for(self, role: Role) -> list[str]:
+        """Its model, and then its canary if it has one."""
         name = getattr(self, f"{role}_model") or self.model
         if self.model_url is None and name not in (None, BUILTIN):
             raise UsageError(f"the model {name!r} is named, but KNOWTREE_MODEL_URL is not set")
@@ -111,4 +124,9 @@ class Settings(BaseSettings):
             raise UsageError(
                 f"KNOWTREE_MODEL_URL is set, so set KNOWTREE_MODEL or KNOWTREE_{role.upper()}_MODEL too"
             )
-        return name or BUILTIN
+        canary = getattr(self, f"{role}_canary", None)
+        if canary and {name, canary} & {None, BUILTIN}:
+            raise UsageError(
+                f"KNOWTREE_{role.upper()}_CANARY and the model beside it must both be chat models"
+            )
+        return [name or BUILTIN, *([canary] if canary else [])]

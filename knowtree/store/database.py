@@ -15,7 +15,7 @@ from knowtree.shared.errors import StoreError
 
 Transaction: TypeAlias = Connection
 
-REVISION = "0005"  # the newest migration; knowing it spares every start the import of Alembic
+REVISION = "0006"  # the newest migration; knowing it spares every start the import of Alembic
 
 
 class Database(ABC):

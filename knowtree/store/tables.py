@@ -336,7 +336,7 @@ call = Table(
     _required("prompt_tokens", Integer),
     _required("output_tokens", Integer),
     _required("seconds", Double),
-    _required("created_at", Double),
+    _required("created_at", Double, index=True),
     _required("cost", Double, server_default="0"),  # at the prices of its day
     Column("nodes", JSON),  # the keys of those that a judge was shown, so that a purge finds the trace
 )

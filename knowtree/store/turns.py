@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Executable, Select, bindparam, exists, func, or_, select
 
-from knowtree.shared.reports import Stage
+from knowtree.shared.reports import Spender, Stage
 from knowtree.store import jobs, tenants
 from knowtree.store.database import Now, Transaction, upsert
 from knowtree.store.jobs import DUE, EXPRESS, RUNNING, UNSUSPECTED, WAITING, Job
@@ -34,9 +34,13 @@ def claim(transaction: Transaction, stage: Stage, lease_seconds: float, scope: S
     if chosen is None:
         return None
     # The turn's row stays locked until commit, so two workers cannot both take a tenant's last slot.
-    transaction.execute(_take_turn(transaction.dialect.name), {"tenant_id": chosen.id, "stage": stage})
+    take(transaction, chosen.id, stage)
     statement = _lease(stage, chosen.concurrency is not None, scope)
     return jobs.lease(transaction, statement, lease_seconds, owner=chosen.id, cap=chosen.concurrency)
+
+
+def take(transaction: Transaction, tenant_id: int, stage: Spender) -> None:
+    transaction.execute(_take_turn(transaction.dialect.name), {"tenant_id": tenant_id, "stage": stage})
 
 
 def is_open(transaction: Transaction, stage: Stage, scope: Scope) -> bool:

@@ -70,18 +70,22 @@ class Caller:
     ) -> T:
         reply = self._complete(request, salt)
         record = partial(self._record, key, Trace(request.text, reply.text))
-        return accepted(self.context, self.job.kb_id, self.role, reply, shape, accept, record)
+        return accepted(
+            self.context, self.job.kb_id, self.role, self.job.document, reply, shape, accept, record
+        )
 
     @property
     def _model(self) -> str:
-        return self.context.models.identity(self.role)
+        return self.context.models.identity(self.role, self.job.document)
 
     def _complete(self, request: Request, salt: str | None) -> "Reply":
         settings, client = self.context.settings, self.context.models.client()
         temperature = 0 if self.job.attempts == 1 else RETRY_TEMPERATURE
         self.context.throttle.wait_for_model()
         try:
-            return client.complete(settings.model_for(self.role), request, temperature, salt)
+            return client.complete(
+                settings.model_for(self.role, self.job.document), request, temperature, salt
+            )
         except ModelError as error:
             if isinstance(error, ModelBusy) and not isinstance(error, ModelTimeout):
                 if pause := error.wait or (FLEET_PAUSE if settings.is_fleet else 0):
@@ -112,6 +116,7 @@ def accepted(
     context: Context,
     kb_id: int,
     role: Role,
+    document: str | None,
     reply: "Reply",
     shape: type[Shape],
     accept: Callable[[Shape], T],
@@ -131,8 +136,11 @@ def accepted(
         raise
     finally:
         stage: Spender = ANSWER if role == ANSWER else Stage(role)
-        labels, tokens = (stage, context.models.identity(role)), (reply.prompt_tokens, reply.output_tokens)
-        cost = context.settings.cost(role, *tokens)
+        labels, tokens = (
+            (stage, context.models.identity(role, document)),
+            (reply.prompt_tokens, reply.output_tokens),
+        )
+        cost = context.settings.cost(role, *tokens, document)
         metrics.REPLIES.labels(*labels, metrics.OUTCOMES[outcome]).inc()
         metrics.TOKENS.labels(*labels, "prompt").inc(reply.prompt_tokens)
         metrics.TOKENS.labels(*labels, "output").inc(reply.output_tokens)

@@ -36,10 +36,10 @@ class Context:
     def blobs(self, tenant_id: int) -> Blobs:
         return Blobs(self.storage, tenant_id)
 
-    def chat_models(self) -> dict[Stage, str]:
+    def chat_models(self) -> dict[Stage, list[str]]:
         """The stages that spend tokens, and their models. Raises `UsageError` if the settings disagree."""
         return {
-            s: self.models.identity(role) for s, role in _ROLES.items() if not self.models.is_builtin(role)
+            s: self.models.identities(role) for s, role in _ROLES.items() if not self.models.is_builtin(role)
         }
 
 

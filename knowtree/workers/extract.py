@@ -24,7 +24,7 @@ def extract(context: Context, job: Job) -> Commit:
         relations = triples.relations(transaction, job.kb_id)
     chunk = blobs.load(row.content, Chunk)
     outline = replace(blobs.load(version.outline or "", Outline), relations=relations)
-    extractor = context.models.extractor_identity(relations)
+    extractor = context.models.extractor_identity(relations, job.document)
     recipe = recipe_of(extractor, outline, chunk)
     with context.database.read() as transaction:
         made = chunks.made_by(transaction, job.tenant_id, recipe)

@@ -44,7 +44,9 @@ def judge(context: Context, job: Job) -> Commit:
             relations.update(zip(pairs, context.models.judge(ask).judge(candidates), strict=True))
 
     def commit(transaction: Transaction) -> None:
-        verdicts.add(transaction, job.kb_id, relations, context.models.identity("judge"), ask.used)
+        verdicts.add(
+            transaction, job.kb_id, relations, context.models.identity("judge", job.document), ask.used
+        )
         for relation, count in Counter(relations.values()).items():
             after_commit(transaction, partial(metrics.PAIRS.labels(relation).inc, count))
 

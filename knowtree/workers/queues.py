@@ -11,8 +11,9 @@ from celery import Celery
 from kombu.exceptions import OperationalError
 from redis import Redis, RedisError
 
-from knowtree.shared.errors import KnowtreeError, UsageError
+from knowtree.shared.errors import KnowtreeError, Unavailable, UsageError
 from knowtree.shared.reports import Stage
+from knowtree.shared.settings import Settings
 from knowtree.store import backlog
 from knowtree.workers.context import Context
 from knowtree.workers.throttle import REDIS_TIMEOUTS
@@ -52,18 +53,31 @@ def celery_app(redis_url: str) -> Celery:
     return app
 
 
+def ping(settings: Settings) -> None:
+    try:
+        with _redis(settings) as redis:
+            redis.ping()
+    except RedisError as error:
+        raise Unavailable(f"Redis does not answer: {error}") from error
+
+
+def _redis(settings: Settings) -> Redis:
+    try:
+        return Redis.from_url(
+            settings.redis_url.get_secret_value() if settings.redis_url else "", **REDIS_TIMEOUTS
+        )
+    except ValueError:
+        raise UsageError("KNOWTREE_REDIS_URL: give redis://:password@host:port/0") from None
+
+
 class Queues:
     """The sending side. Safe to share between threads."""
 
     def __init__(self, context: Context) -> None:
         assert context.settings.redis_url is not None
-        url = context.settings.redis_url.get_secret_value()
-        try:
-            self._redis = Redis.from_url(url, **REDIS_TIMEOUTS)
-        except ValueError:
-            raise UsageError("KNOWTREE_REDIS_URL: give redis://:password@host:port/0") from None
+        self._redis = _redis(context.settings)
         self._database = context.database
-        self._app = celery_app(url)
+        self._app = celery_app(context.settings.redis_url.get_secret_value())
         self._failing = False
 
     def close(self) -> None:

@@ -57,4 +57,7 @@ def test_questions_count_against_the_quota_and_search_does_not(api, acme, manual
 def test_a_model_that_is_down_does_not_show_its_address(acme, manual, server):
     server.fault = lambda _: "404"
     response = acme.post(f"{KB}/ask", json=QUESTION)
-    assert (response.status_code, response.json()["detail"]) == (503, "the model is not available")
+    assert (response.status_code, response.json()["detail"]) == (
+        503,
+        "the model is not available; if it is starting, ask again soon",
+    )

@@ -56,10 +56,11 @@ class Writer:
         cache = user_cache_path("knowtree", appauthor=False)
         folder = cache / f"writer-{sha256(self._adapter.read_bytes() + self._base.encode()).hexdigest()[:16]}"
         try:
-            cache.mkdir(parents=True, exist_ok=True)
-            with FileLock(cache / "writer.lock"):
-                if not folder.is_dir():
-                    _convert(self._base, adapter, tokenizer, folder)
+            if not folder.is_dir():  # once it is, the cache may be read-only, as in a container
+                cache.mkdir(parents=True, exist_ok=True)
+                with FileLock(cache / "writer.lock"):
+                    if not folder.is_dir():
+                        _convert(self._base, adapter, tokenizer, folder)
             cores = torch.get_num_threads()  # two batches side by side are faster than one on both cores
             return tokenizer, ctranslate2.Translator(
                 str(folder), inter_threads=min(2, cores), intra_threads=max(1, cores // 2)

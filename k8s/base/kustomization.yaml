@@ -17,6 +17,6 @@ configMapGenerator:
       - KNOWTREE_ADAPTERS=
 
 patches:
-  - { path: knowtree-pod.yaml, target: { labelSelector: "app in (api, worker, migrate)" } }
+  - { path: knowtree-pod.yaml, target: { kind: Deployment|Job, labelSelector: "app in (api, worker, migrate)" } }
   - { path: worker-pod.yaml, target: { kind: Deployment, labelSelector: app=worker } }
   - { path: scaler.yaml, target: { kind: ScaledObject, labelSelector: app=worker } }

@@ -3,17 +3,34 @@
 Building these statements costs more than running them, so each is built once.
 """
 
+import random
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Executable, Select, bindparam, exists, func, or_, select
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Double,
+    Executable,
+    Row,
+    Select,
+    bindparam,
+    cast,
+    exists,
+    func,
+    or_,
+    select,
+    union_all,
+)
 
 from knowtree.shared.reports import Spender, Stage
 from knowtree.store import jobs, tenants
 from knowtree.store.database import Now, Transaction, upsert
 from knowtree.store.jobs import DUE, EXPRESS, RUNNING, UNSUSPECTED, WAITING, Job
 from knowtree.store.tables import job, tenant, turn
+
+COMPARED = 32  # tenants, at most, for one claim
 
 
 @dataclass(frozen=True)
@@ -30,7 +47,7 @@ class Scope:
 
 def claim(transaction: Transaction, stage: Stage, lease_seconds: float, scope: Scope) -> Job | None:
     """Lease the oldest job of the least-served tenant that is under its caps."""
-    chosen = transaction.execute(_least_served(stage, scope)).first()
+    chosen = _choose(transaction, stage, scope)
     if chosen is None:
         return None
     # The turn's row stays locked until commit, so two workers cannot both take a tenant's last slot.
@@ -45,31 +62,50 @@ def take(transaction: Transaction, tenant_id: int, stage: Spender) -> None:
 
 def is_open(transaction: Transaction, stage: Stage, scope: Scope) -> bool:
     """Whether a claim would find a job."""
-    return transaction.execute(_least_served(stage, scope)).first() is not None
+    return _choose(transaction, stage, scope) is not None
+
+
+def _choose(transaction: Transaction, stage: Stage, scope: Scope) -> Row[int, int | None] | None:
+    return transaction.execute(_least_served(stage, scope), {"share": random.random()}).first()
 
 
 @cache
-def _least_served(stage: Stage, scope: Scope) -> Executable:
-    """The tenant with the fewest jobs running, and of those the one that has waited longest for a turn."""
-    # Hop through the index from one tenant to the next, so that the cost does not grow with the backlog.
-    first = select(func.min(job.c.tenant_id).label("id")).where(job.c.stage == stage, job.c.state == WAITING)
-    waiting = first.cte(recursive=True)
-    following = first.where(job.c.tenant_id > waiting.c.id).scalar_subquery()
-    waiting = waiting.union_all(select(following).where(waiting.c.id.is_not(None)))
+def _least_served(stage: Stage, scope: Scope) -> Select[int, int | None]:
+    """The tenant with the fewest jobs running, and of those the one that has waited longest for a turn.
 
+    Of a crowd, only the first `COMPARED` from a random one on are looked at. Comparing 10,000 would take
+    a tenth of a second for each claim, just when the most claims are needed.
+    """
+    last = select(func.max(tenant.c.id)).correlate(None).scalar_subquery()
+    start = cast(last * bindparam("share", type_=Double), BigInteger)
+    waiting = union_all(
+        _waiting(stage, job.c.tenant_id > start), _waiting(stage, job.c.tenant_id <= start)
+    ).subquery()
     running = _running(stage, tenant.c.id)
+    is_served = select(tenant.c.id).where(
+        tenant.c.id == waiting.c.id,
+        or_(tenant.c.concurrency.is_(None), running < tenant.c.concurrency),
+        _claimable(stage, scope, tenant.c.id).limit(1).scalar_subquery().is_not(None),
+        *([tenants.HAS_TOKENS] if scope.spends else []),
+    )
+    compared = select(waiting.c.id).where(is_served.scalar_subquery().is_not(None)).limit(COMPARED).subquery()
     last_turn = select(turn.c.taken_at).where(turn.c.tenant_id == tenant.c.id, turn.c.stage == stage)
     return (
         select(tenant.c.id, tenant.c.concurrency)
-        .join(waiting, waiting.c.id == tenant.c.id)
-        .where(
-            or_(tenant.c.concurrency.is_(None), running < tenant.c.concurrency),
-            _claimable(stage, scope, tenant.c.id).limit(1).scalar_subquery().is_not(None),
-            *([tenants.HAS_TOKENS] if scope.spends else []),
-        )
+        .join(compared, compared.c.id == tenant.c.id)
         .order_by(running, func.coalesce(last_turn.scalar_subquery(), 0))
         .limit(1)
     )
+
+
+def _waiting(stage: Stage, which: ColumnElement[bool]) -> Select[int]:
+    """Hop through the index from one tenant to the next, so that the cost does not grow with the backlog."""
+    first = select(func.min(job.c.tenant_id).label("id")).where(
+        job.c.stage == stage, job.c.state == WAITING, which
+    )
+    hops = first.cte(recursive=True)
+    following = first.where(job.c.tenant_id > hops.c.id).scalar_subquery()
+    return select(hops.union_all(select(following).where(hops.c.id.is_not(None))).c.id)
 
 
 @cache

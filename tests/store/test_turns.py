@@ -127,3 +127,12 @@ def test_spent_tokens_hold_only_the_jobs_that_need_them_and_only_that_month(
     with database.write() as transaction:
         tenants.spend(transaction, tenant, 7)
         assert tenants.get(transaction, tenant).tokens_this_month == 7
+
+
+def test_in_a_crowd_everyone_is_served_and_those_that_must_wait_hide_nobody(queue, claim, monkeypatch):
+    monkeypatch.setattr(turns, "COMPARED", 3)
+    for n in range(10):
+        queue(f"spent{n}", 1, monthly_tokens=0)
+    served = [queue(f"tenant{n}", 2) for n in range(10)]
+    assert Counter(claim(finish=True).tenant_id for _ in range(20)) == dict.fromkeys(served, 2)
+    assert claim() is None

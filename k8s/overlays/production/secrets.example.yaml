@@ -1,4 +1,4 @@
-# The secrets that this overlay refers to. Make them with your own tools, and commit none.
+# The secrets that this overlay refers to, besides the ingress's certificate `tls`. Make them with your own tools, and commit none.
 apiVersion: v1
 kind: Secret
 metadata: { name: knowtree, namespace: knowtree }
@@ -33,9 +33,3 @@ apiVersion: v1
 kind: Secret
 metadata: { name: hub, namespace: knowtree }
 stringData: { token: TOKEN }
----
-apiVersion: v1
-kind: Secret
-metadata: { name: tls, namespace: knowtree }
-type: kubernetes.io/tls
-stringData: { tls.crt: CERTIFICATE, tls.key: KEY }

@@ -11,7 +11,8 @@ from benchmarks.speed import seconds
 
 MEASURED = Run("hotpotqa", documents=24, tenants=3, latency=0, threads=4)
 CHECKED = (
-    Run("2wiki", documents=20, tenants=2, latency=2, threads=2),  # bound by the model
+    Run("2wiki", documents=20, tenants=2, latency=2, threads=2),  # bound by the embedder, then the model
+    Run("musique", documents=10, tenants=1, latency=3, threads=1),  # by the model
     Run("musique", documents=24, tenants=4, latency=0.5, threads=8),  # by the one embedder
     Run("2wiki", documents=28, tenants=2, latency=0.1, threads=8, embedders=2),  # by the machine's cores
 )

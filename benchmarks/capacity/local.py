@@ -111,12 +111,23 @@ def measure(running, data, run):
                 )
                 for stage in Stage
             },
+            _indexing_share(fleet),
             cpu["api"] / run.documents,
             cpu["database"] / jobs.total(),
             (cpu["all"] - sum(cpu[name] for name in daemons)) / jobs.total(),
             _claim_seconds(fleet),
             idle["all"] / resting,
         )
+
+
+def _indexing_share(fleet):
+    """A document's first jobs in `embed`, one for each chunk, are for its passages."""
+    chunks = Counter(one["document"] for one in fleet.logged(result="done", stage="extract"))
+    taken = Counter()
+    for one in sorted(fleet.logged(result="done", stage="embed"), key=lambda one: one["job"]):
+        chunks[one["document"]] -= 1
+        taken[chunks[one["document"]] >= 0] += one["seconds"]
+    return taken[True] / taken.total()
 
 
 def _has_jobs(fleet):

@@ -32,6 +32,8 @@ class Costs:
 
     source_tokens: float
     stages: dict[str, StageCost]
+    indexing: float
+    """The share of `embed` that goes to passages, whose jobs come before those for cards."""
     upload: float
     database: float
     """For one job, as is `others`: S3, Redis and the simulated model."""
@@ -92,7 +94,8 @@ class Simulation:
         yield from self.job("parse", tenant)
         chunks = range(self.some(self.costs.stages["extract"].jobs))
         yield self.together(
-            *(self.job("embed", tenant) for _ in chunks), *(self.chunk(tenant) for _ in chunks)
+            *(self.job("embed", tenant, 2 * self.costs.indexing) for _ in chunks),
+            *(self.chunk(tenant) for _ in chunks),
         )
         yield from self.merge(tenant)
         for stage in ("refd", "judge"):
@@ -105,14 +108,14 @@ class Simulation:
 
     def chunk(self, tenant):
         yield from self.job("extract", tenant)
-        yield from self.job("embed", tenant)
+        yield from self.job("embed", tenant, 2 * (1 - self.costs.indexing))
 
     def merge(self, tenant):
         with self.writers[tenant].request() as turn:
             yield turn
             yield from self.job("merge", tenant)
 
-    def job(self, stage, tenant):
+    def job(self, stage, tenant, weight=1):
         cost, waiting = self.costs.stages[stage], self.waiting[stage]
         waiting[tenant] += 1
         with self.slots[stage].request() as slot:
@@ -123,7 +126,7 @@ class Simulation:
             yield from self.compute(
                 "database", self.costs.database + self.costs.claim * min(1, len(waiting) / COMPARED)
             )
-            yield from self.compute(stage, cost.cpu)
+            yield from self.compute(stage, weight * cost.cpu)
             yield from self.compute("others", self.costs.others)
             for _ in range(self.some(cost.calls)):
                 tokens = (cost.prompt_tokens / cost.calls, cost.output_tokens / cost.calls)

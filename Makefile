@@ -7,6 +7,8 @@ INSTALLED := .venv/installed
 VLLM := .services/vllm
 
 export HF_HUB_DISABLE_TELEMETRY := 1
+# Only the modules that are used get compiled, and each only once.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run serve test lint bench browser pins fleet fleet-stop test-vllm test-k8s
 
@@ -19,8 +21,9 @@ serve: $(INSTALLED)
 	@$(BIN)/knowtree serve
 
 # Two processes share two cores, so more threads in each would only slow both.
-test: lint browser
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
+test:
+	@$(MAKE) --no-print-directory --jobs 2 lint browser
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 fleet: $(INSTALLED)
 	@$(BIN)/python -m infra.fleet start
@@ -67,7 +70,7 @@ browser:
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev]'
 	@touch $@
 
 # Pin the newest versions that pyproject.toml allows. torch keeps its pin, and brings its own GPU libraries.

@@ -22,6 +22,7 @@ collect_ignore = [
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """One process runs a whole file, or all of tests/fleet: two fleets would starve each other."""
+    items.sort(key=lambda item: item.path.parent.name != "fleet")  # the longest group starts first
     for item in items:
         item.add_marker(
             pytest.mark.xdist_group("fleet" if item.path.parent.name == "fleet" else item.path.stem)

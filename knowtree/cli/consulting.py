@@ -26,7 +26,7 @@ Url = Annotated[
 
 
 @contextmanager
-def consulting(
+def opened(
     role: str, model: str | None, url: str | None, cache: Path | None = None
 ) -> Iterator["Consultant | None"]:
     import os
@@ -49,5 +49,5 @@ def consulting(
 def reviewer(model: str | None, url: str | None, cache: Path | None = None) -> Iterator["Reviewer"]:
     from knowtree.evaluation.reviewers import ChatReviewer, WordReviewer
 
-    with consulting("reviewer", model, url, cache) as consultant:
+    with opened("reviewer", model, url, cache) as consultant:
         yield ChatReviewer(consultant) if consultant else WordReviewer()

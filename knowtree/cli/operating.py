@@ -54,7 +54,8 @@ def migrate(kb: AnyKb = "", json: Json = False) -> None:
     if json:
         show.as_json({"schema": REVISION, "monitor": is_granted})
     else:
-        print(f"The schema is at {REVISION}. {monitoring.ROLE} {'may read' if is_granted else 'is no role'}.")
+        role = "may read the views" if is_granted else "is not there, and so was granted nothing"
+        print(f"The schema is at {REVISION}. The role {monitoring.ROLE} {role}.")
 
 
 @adapter_app.command()

@@ -84,8 +84,8 @@ def data(
             with opened(kb or "default") as base:
                 documents = gather(base)
         with (
-            consulting.consulting("teacher", teacher, teacher_url, out / "replies") as ask,
-            consulting.consulting("reviewer", reviewer, reviewer_url, out / "replies") as review,
+            consulting.opened("teacher", teacher, teacher_url, out / "replies") as ask,
+            consulting.opened("reviewer", reviewer, reviewer_url, out / "replies") as review,
         ):
             taught = Teacher(ask, ChatReviewer(review or ask), samples) if ask else None
             return data.build(

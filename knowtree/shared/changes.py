@@ -21,6 +21,8 @@ class Version:
     shown: bool
     wanted: bool
     """It is shown, or will be once it is done."""
+    format: str = ""
+    """What it was read as, such as `pdf`, or `deck` for imported cards."""
 
 
 def one_back(versions: Sequence[Version]) -> int:

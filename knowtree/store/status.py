@@ -95,6 +95,7 @@ def versions(transaction: Transaction, owner: DocumentRow) -> dict[int, Version]
             row.cards,
             row.id == owner.active_id,
             row.id == owner.wanted_id,
+            row.format,
         )
         for row in transaction.execute(query.order_by(version.c.number))
     }

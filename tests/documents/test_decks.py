@@ -32,6 +32,8 @@ def cards(content, fields=("question", "answer")):
             "gb18030"
         ),
         "sep=;\nMy cards;\n;\n Front ;Back:\nWhat is it, then?;0.50\n Front ;Back:\n阀门在哪里？;门边\n",
+        '{"question": "What is it, then?", "answer": "0.50"}\n'
+        '{"question": "阀门在哪里？", "answer": "门边"}\n',
         "My cards\n\nWhat is it, then?\t0.50\n阀门在哪里？\t门边\n",
         ',"What is it, then?",0.50,\n,阀门在哪里？,门边,\n',
         "#separator:tab\n#html:true\n#guid column:1\n#notetype column:2\n#tags column:5\n"

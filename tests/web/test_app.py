@@ -198,6 +198,10 @@ def test_markup_stays_text_on_every_page(kb, write, url, page):
     ):
         go(page, step)
         holds(said)
+    with page.expect_file_chooser() as chooser:  # a deck's next version is a deck too
+        press(page, "Upload a new version")
+    chooser.value.set_files(write("b.csv", f"question,answer\nWho?,{name}"))
+    expect(page.locator(".change.added")).to_contain_text([f"Who?{name}"])
     go(page, "Ask")
     page.get_by_label("Conversation").select_option(name)
     holds(HOSTILE[0])

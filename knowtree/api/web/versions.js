@@ -9,11 +9,12 @@ import { chooseFiles, uploads } from "./uploads.js";
 export async function versionsPage({ document }, signal) {
   const { name, title } = await get(`~/documents/${encodeURIComponent(document)}`, {}, signal);
   const [list, chooser, difference, faults] = [h("ul.list.versions"), h("div.row"), h("div"), h("p.failed", { role: "alert" })];
-  let known, compared;
+  let known, compared, isDeck;
 
   async function refresh() {
     const versions = await get("~/versions", { document }, signal);
     if (known === (known = JSON.stringify(versions))) return;
+    isDeck = versions.at(-1).format === "deck";
     fill(list, versions.toReversed().map(row));
     const done = versions.filter(({ status }) => ["ready", "partial"].includes(status)).map(({ number }) => number);
     if (compared !== (compared = done.join())) compare(done, done.at(-2), done.at(-1));
@@ -45,7 +46,7 @@ export async function versionsPage({ document }, signal) {
   addEventListener("uploads", () => fill(faults, [...uploads].findLast((one) => one.name === name)?.faults?.join("; ")), { signal });
   return h("div.scroll", h("div.page",
     link("← Documents", "documents"),
-    h("div.row", h("div.grow", text(title, "h1"), h("small", name)), session.mayWrite && button("Upload a new version", () => chooseFiles({}, { name, replace: true }), ".primary")),
+    h("div.row", h("div.grow", text(title, "h1"), h("small", name)), session.mayWrite && button("Upload a new version", () => chooseFiles({}, { name, isDeck, replace: true }), ".primary")),
     faults, list, chooser, difference));
 }
 

@@ -1,6 +1,7 @@
 """Cards that people already have. Every kind of file becomes the JSON Lines that a deck is stored as."""
 
 import json
+import re
 from collections import defaultdict
 
 from knowtree.documents import isolation, limits, records
@@ -11,6 +12,7 @@ from knowtree.shared.errors import BadDocument, TooLarge
 from knowtree.shared.text import clean, counted
 
 NAMED = 3  # of the cards that are left out for one cause
+_OBJECT = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"')
 
 
 def convert(data: bytes, suffix: str) -> tuple[bytes, list[str]]:
@@ -19,7 +21,7 @@ def convert(data: bytes, suffix: str) -> tuple[bytes, list[str]]:
         raise BadDocument(
             'cards are imported from .apkg, .csv and .tsv, or a .jsonl of {"question", "answer"}'
         )
-    if suffix == ".jsonl":
+    if suffix == ".jsonl" or _OBJECT.match(data):  # over HTTP, JSON Lines may come under any name
         records.deck(data, "")
         return data, []
     entries = isolation.run(anki.read, data) if suffix.endswith("pkg") else table.read(data)

@@ -10,7 +10,7 @@ export HF_HUB_DISABLE_TELEMETRY := 1
 # Only the modules that are used get compiled, and each only once.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run serve test lint bench browser pins fleet fleet-stop test-vllm test-k8s
+.PHONY: run serve test lint bench browser pins fleet fleet-stop test-long test-vllm test-k8s
 
 # The map is written even if some file could not be read; the exit status then says so.
 run: $(INSTALLED)
@@ -23,7 +23,10 @@ serve: $(INSTALLED)
 # Two processes share two cores, so more threads in each would only slow both.
 test:
 	@$(MAKE) --no-print-directory --jobs 2 lint browser
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder -m "not long"
+
+test-long: $(INSTALLED)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m long
 
 fleet: $(INSTALLED)
 	@$(BIN)/python -m infra.fleet start

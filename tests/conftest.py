@@ -13,6 +13,7 @@ from tests import rig
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+SLOWEST = ["fleet", "workers", "training", "builtin", "answering", "cli", "api", "library"]
 # `make test-vllm` and `make test-k8s` set these.
 collect_ignore = [
     name for name, needs in (("vllm", "VLLM_PROGRAM"), ("cluster", "KEDA")) if needs not in os.environ
@@ -22,7 +23,10 @@ collect_ignore = [
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """One process runs a whole file, or all of tests/fleet: two fleets would starve each other."""
-    items.sort(key=lambda item: item.path.parent.name != "fleet")  # the longest group starts first
+    # The slowest start first, so that both processes end together.
+    items.sort(
+        key=lambda item: SLOWEST.index(name) if (name := item.path.parent.name) in SLOWEST else len(SLOWEST)
+    )
     for item in items:
         item.add_marker(
             pytest.mark.xdist_group("fleet" if item.path.parent.name == "fleet" else item.path.stem)

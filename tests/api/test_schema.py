@@ -3,11 +3,14 @@
 import subprocess
 import sys
 
+import pytest
+
 from tests.samples import article
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
 
+@pytest.mark.long
 def test_no_request_gets_a_server_error_or_an_undocumented_answer(api, acme, tmp_path, monkeypatch):
     monkeypatch.setattr("knowtree.api.routes.bases.STREAM_SECONDS", 0.01)  # nothing does the uploads' work
     acme.post("/v1/kbs/default/documents", params={"name": "notes.md"}, content=article(1, sections=1))

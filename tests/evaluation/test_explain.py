@@ -34,6 +34,7 @@ def writing(server, cards):
     )
 
 
+@pytest.mark.long
 def test_planted_faults_are_traced_to_their_stage(monkeypatch):
     monkeypatch.setattr(hub, "load", cache(hub.load))  # each of the dozen knowledge bases would load them
     trials = list(faults.trials(EXAMPLES, most=12))

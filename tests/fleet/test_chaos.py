@@ -90,6 +90,7 @@ def restart(service, how):
     service.start().wait(60)
 
 
+@pytest.mark.long
 def test_nothing_is_lost_or_doubled(fleet, services, server, waves, quick_embedder, monkeypatch):
     monkeypatch.delenv("KNOWTREE_RETRY_DELAY")
     workers = [fleet.worker(processes=1) for _ in range(3)]

@@ -45,7 +45,8 @@ def listed(
     query = query.where(STATE.in_([wanted.status])) if wanted.status else query
     query = query.where(document.c.name == wanted.name) if wanted.name else query
     if wanted.recent:
-        query = query.where(version.c.id < (after.wanted_id or after.removed_id)) if after else query
+        last = after and (after.wanted_id or after.removed_id)  # one that was cancelled has no place left
+        query = query.where(version.c.id < last) if last else query
         query = query.order_by(version.c.id.desc())
     else:
         query = query.where(document.c.id > (after.id if after else 0)).order_by(document.c.id)

@@ -105,6 +105,14 @@ def test_documents_are_listed_latest_first_and_removed_ones_apart(kb, client, wr
     ]
 
 
+def test_the_list_starts_again_if_its_last_document_has_been_cancelled(api, acme):
+    sent = [acme.post(f"{KB}/documents", params={"name": f"{n}.md"}, content="Words.") for n in "ab"]
+    acme.post(f"{KB}/cancel", params={"document": "b.md"})
+    after = sent[1].json()["receipts"][0]["id"]
+    page = acme.get(f"{KB}/documents", params={"recent": True, "after": after})
+    assert [one["name"] for one in page.json()["items"]] == ["a.md"]
+
+
 def test_usage_falls_on_the_day_of_the_askers_time_zone(api, acme, fleet_settings):
     acme.post(f"{KB}/documents", params={"name": "a.md"}, content=article(1, sections=1))
     api.work()

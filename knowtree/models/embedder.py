@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
 import numpy as np
 
-from knowtree.models import hub
+from knowtree.models import compact, hub
 from knowtree.shared.batches import batches
-from knowtree.shared.text import count_tokens
+from knowtree.shared.settings import EMBEDDER
 from knowtree.shared.types import Vectors
 
 BATCH = 16
 REMEMBERED = 20_000
-MAX_TOKENS = 128
 MAX_CHARACTERS = 2000  # more than the model reads
+LAYERS = 9  # the last whose states a trained head reads
 
 
 @dataclass(frozen=True)
@@ -37,41 +37,39 @@ class Embedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A vector of length one per text."""
-        vectors: dict[str, Vectors] = {}
-        # A batch is padded to its longest text, so only texts of about one length share one.
-        for _, alike in groupby(sorted(set(texts), key=lambda text: (_size(text), text)), _size):
-            batch = list(alike)
-            with self._lock:
-                found = self._model.encode(
-                    [text[:MAX_CHARACTERS] for text in batch],
-                    batch_size=BATCH,
-                    normalize_embeddings=True,
-                    show_progress_bar=False,
-                )
-            vectors.update(zip(batch, found, strict=True))
-        return np.array([vectors[text] for text in texts], dtype=np.float32)
+        distinct = {text: n for n, text in enumerate(dict.fromkeys(texts))}
+        read = [text[:MAX_CHARACTERS].strip() for text in distinct]
+        if not read:
+            return np.empty(0, np.float32)
+        with self._lock:
+            if self.is_copy_of(EMBEDDER) and not compact.has_gpu():
+                found = compact.mean_states(self.name, read)
+            else:
+                found = self._whole.encode(read, batch_size=BATCH, show_progress_bar=False)
+        vectors = found / np.linalg.norm(found, axis=1, keepdims=True)
+        return np.array(vectors[[distinct[text] for text in texts]], dtype=np.float32)
+
+    def is_copy_of(self, name: str) -> bool:
+        """It is that model, or in a folder of its name."""
+        return Path(self.name).name == Path(name).name
 
     def tokens(self, texts: Sequence[str], layers: Sequence[int]) -> list[Tokens]:
         """What the model makes of each token of each text, for the trained heads that sit on it."""
         import torch
+        from torch.nn.utils.rnn import pad_sequence
 
         found: dict[str, Tokens] = {}
-        for batch in batches(sorted(set(texts), key=lambda text: (count_tokens(text), text)), BATCH):
-            with self._lock, torch.inference_mode():
-                inputs = self._model.tokenizer(
-                    [text[:MAX_CHARACTERS] for text in batch],
-                    padding=True,
-                    truncation=True,
-                    max_length=MAX_TOKENS,
-                    return_offsets_mapping=True,
-                    return_tensors="pt",
-                ).to(self._model.device)
-                offsets = inputs.pop("offset_mapping").cpu().numpy()
-                hidden = self._model.transformers_model(**inputs, output_hidden_states=True).hidden_states
+        with self._lock, torch.inference_mode():
+            encoded = {text: compact.tokenizer(self.name).encode(text[:MAX_CHARACTERS]) for text in texts}
+            for batch in batches(sorted(encoded, key=lambda text: (len(encoded[text]), text)), BATCH):
+                ids = pad_sequence([torch.tensor(encoded[text].ids) for text in batch], True, -1)
+                ids = ids.to(self._layers.device)
+                hidden = self._layers(ids.clamp(min=0), ids >= 0, output_hidden_states=True).hidden_states
                 states = torch.cat([hidden[layer] for layer in layers], dim=-1).cpu().numpy()
-            for text, spans, rows in zip(batch, offsets, states, strict=True):
-                real = spans[:, 1] > spans[:, 0]
-                found[text] = Tokens([(start, end) for start, end in spans[real].tolist()], rows[real])
+                for text, rows in zip(batch, states, strict=True):
+                    spans = encoded[text].offsets
+                    real = [n for n, (start, end) in enumerate(spans) if end > start]
+                    found[text] = Tokens([spans[n] for n in real], rows[real])
         return [found[text] for text in texts]
 
     def cosine(self, a: str, b: str) -> float:
@@ -87,9 +85,12 @@ class Embedder:
         return [known[text] for text in texts]
 
     @cached_property
-    def _model(self) -> Any:
+    def _whole(self) -> Any:
         return hub.load("SentenceTransformer", self.name)
 
+    @cached_property
+    def _layers(self) -> Any:
+        import torch
 
-def _size(text: str) -> int:
-    return min(count_tokens(text[:MAX_CHARACTERS]) // 40, 3)
+        model = hub.load("AutoModel", self.name, num_hidden_layers=LAYERS)
+        return model.cuda() if torch.cuda.is_available() else model

@@ -1,6 +1,7 @@
 """Load a public model. That takes seconds, so it happens on first use."""
 
 import os
+from importlib import import_module
 from typing import Any, Literal
 
 from knowtree.shared.errors import ModelUnavailable
@@ -10,17 +11,18 @@ Kind = Literal[
     "SentenceTransformer",
     "CrossEncoder",
     "AutoTokenizer",
+    "AutoModel",
     "AutoModelForQuestionAnswering",
     "AutoModelForSeq2SeqLM",
     "AutoModelForCausalLM",
 ]
 
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # idle threads that spin starve a second process
+
 
 def load(kind: Kind, name: str, **options: Any) -> Any:
     """`name` is a model on the Hugging Face hub, or a folder."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # idle threads that spin starve a second process
-    import sentence_transformers
     import transformers
     from transformers.utils import logging
 
@@ -29,7 +31,7 @@ def load(kind: Kind, name: str, **options: Any) -> Any:
     make = (
         getattr(transformers, kind).from_pretrained
         if kind.startswith("Auto")
-        else getattr(sentence_transformers, kind)
+        else getattr(import_module("sentence_transformers"), kind)
     )
     failure = None
     for cached in (True, False):  # once the model is here, nothing touches the network

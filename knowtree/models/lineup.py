@@ -109,9 +109,8 @@ class Models:
 
     @cached_property
     def _encoder(self) -> Embedder:
-        """The embedder itself where that is the same model, or a copy of it in a folder of its name."""
         name = self._settings.encoder or weights.ENCODER
-        return self.embedder if Path(self.embedder.name).name == Path(name).name else Embedder(name)
+        return self.embedder if self.embedder.is_copy_of(name) else Embedder(name)
 
     @cached_property
     def builtin_extractor(self) -> Extractor:

@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 from knowtree.shared.errors import UsageError
 
 BUILTIN = "builtin"
+EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 Role = Literal["extract", "judge", "answer"]
 
 
@@ -25,7 +26,7 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="KNOWTREE_", env_ignore_empty=True, frozen=True)
 
     home: Path = Field(default_factory=lambda: user_data_path("knowtree", appauthor=False))
-    embedder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    embedder: str = EMBEDDER
     entailment_model: str = "cross-encoder/nli-MiniLM2-L6-H768"
     reranker: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
     reader: str = "deepset/tinyroberta-squad2"

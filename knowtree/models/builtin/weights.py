@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from knowtree.shared.errors import ModelUnavailable, UsageError
+from knowtree.shared.settings import EMBEDDER
 
 SHIPPED = Path(__file__).with_name("trained")
-ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+ENCODER = EMBEDDER
 """The picker and the judge read its states, whichever embedder is set."""
 FILE = "weights.safetensors"
 

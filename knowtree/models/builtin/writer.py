@@ -1,19 +1,14 @@
 """English questions, written by flan-t5-base with a trained adapter."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from hashlib import sha256
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Lock
 from typing import Any
 
-from filelock import FileLock
-from platformdirs import user_cache_path
-
-from knowtree.models import hub
+from knowtree.models import compact, hub
 from knowtree.models.builtin import weights
-from knowtree.shared.errors import ModelUnavailable
 
 SCALE = 2  # the adapter's alpha over its rank
 BATCH, MAX_TOKENS = 12, 48
@@ -48,38 +43,17 @@ class Writer:
 
     @cached_property
     def _model(self) -> tuple[Any, Any]:
-        """In 8 bits it is several times faster, and a quarter of the size. The first use converts it."""
-        import ctranslate2
         import torch
 
-        tokenizer, adapter = hub.load("AutoTokenizer", self._base), weights.tensors(self._adapter)
-        cache = user_cache_path("knowtree", appauthor=False)
-        folder = cache / f"writer-{sha256(self._adapter.read_bytes() + self._base.encode()).hexdigest()[:16]}"
-        try:
-            if not folder.is_dir():  # once it is, the cache may be read-only, as in a container
-                cache.mkdir(parents=True, exist_ok=True)
-                with FileLock(cache / "writer.lock"):
-                    if not folder.is_dir():
-                        _convert(self._base, adapter, tokenizer, folder)
-            cores = torch.get_num_threads()  # two batches side by side are faster than one on both cores
-            return tokenizer, ctranslate2.Translator(
-                str(folder), inter_threads=min(2, cores), intra_threads=max(1, cores // 2)
-            )
-        except (OSError, RuntimeError) as error:
-            raise ModelUnavailable(f"the question writer cannot be kept in {folder}: {error}") from error
+        adapter = weights.tensors(self._adapter)
+        label = f"writer-{sha256(self._adapter.read_bytes() + self._base.encode()).hexdigest()[:16]}"
+        folder = compact.converted(label, "AutoModelForSeq2SeqLM", self._base, partial(_merge, adapter))
+        return hub.load("AutoTokenizer", self._base), compact.translator(folder, torch.get_num_threads())
 
 
-def _convert(base: str, adapter: dict[str, Any], tokenizer: Any, folder: Path) -> None:
+def _merge(adapter: dict[str, Any], model: Any) -> None:
     """The adapter is added into the base's weights, so that serving needs no training library."""
-    from ctranslate2.converters import TransformersConverter
-
-    model = hub.load("AutoModelForSeq2SeqLM", base).requires_grad_(False)
     for name, down in adapter.items():
         if name.endswith(".lora_A.weight"):
             layer = model.get_submodule(name.removeprefix("base_model.model.").removesuffix(".lora_A.weight"))
             layer.weight += SCALE * adapter[name.replace("lora_A", "lora_B")] @ down
-    with TemporaryDirectory(dir=folder.parent) as merged:
-        model.save_pretrained(merged)
-        tokenizer.save_pretrained(merged)
-        del model
-        Path(TransformersConverter(merged).convert(f"{merged}/converted", quantization="int8")).rename(folder)

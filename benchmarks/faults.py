@@ -22,6 +22,8 @@ from knowtree.documents import chunking, formats, sentences
 from knowtree.evaluation import references
 from knowtree.evaluation.cards import Grader
 from knowtree.evaluation.explain.explainer import Explainer
+from knowtree.evaluation.explain.links import why_linked
+from knowtree.evaluation.explain.missing import why_missing
 from knowtree.evaluation.replay import Replay
 from knowtree.evaluation.reviewers import WordReviewer
 from knowtree.models import hub
@@ -126,7 +128,7 @@ def lost_facts(documents: Path, facts: list[Fact]) -> Iterator[Trial]:
                 if not any(
                     quote in fact.sentence and fact.node.answer in card.statement for quote, card in cards
                 ):
-                    yield stage, kind, faulty.fact(fact.document, fact.node).stage
+                    yield stage, kind, why_missing(faulty, fact.document, fact.node).stage
 
 
 def wrong_cards(documents: Path, clean: Explainer, most: int) -> Iterator[Trial]:
@@ -172,7 +174,7 @@ def wrong_edges(documents: Path, clean: Explainer, most: int) -> Iterator[Trial]
                 for ends in sorted(links(clean) ^ links(faulty))
                 if set(ends) <= faulty.shown.cards.keys()
             ]
-            yield from ((stage, kind, faulty.edge(*ends).stage) for ends in _some(changed, most))
+            yield from ((stage, kind, why_linked(faulty, *ends).stage) for ends in _some(changed, most))
     with built(documents, *turning(Relation.RELATED, Relation.SAME)) as faulty:
         merged = [card.id for card in faulty.shown.tree.cards if card.merged_from]
         new = [id for id in merged if not clean.shown.cards[id].merged_from]

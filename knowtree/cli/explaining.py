@@ -42,6 +42,7 @@ def fact(
     json: Json = False,
 ) -> None:
     """Say why a fact has no card."""
+    from knowtree.evaluation.explain.missing import why_missing
     from knowtree.shared.answers import MAX_QUERY
     from knowtree.shared.text import WORD, clean, unwrap
     from knowtree.shared.types import Node
@@ -49,7 +50,7 @@ def fact(
     question, stated = (unwrap(clean(part)) for part in ((text, answer) if answer else ("", text)))
     if not WORD.search(stated) or len(question + stated) > MAX_QUERY:
         raise UsageError(f"a fact has at least one word, and at most {MAX_QUERY:,} characters")
-    _explain(kb, reviewer, reviewer_url, json, lambda it: it.fact(document, Node(question, stated)))
+    _explain(kb, reviewer, reviewer_url, json, lambda it: why_missing(it, document, Node(question, stated)))
 
 
 @app.command()
@@ -75,6 +76,7 @@ def edge(
     json: Json = False,
 ) -> None:
     """Say why two cards are merged, linked or apart."""
+    from knowtree.evaluation.explain.links import why_linked
     from knowtree.shared.types import Relation
 
     if first == second:
@@ -84,7 +86,7 @@ def edge(
         reviewer,
         reviewer_url,
         json,
-        lambda it: it.edge(first, second, Relation(expect) if expect else None),
+        lambda it: why_linked(it, first, second, Relation(expect) if expect else None),
     )
 
 

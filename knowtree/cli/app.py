@@ -1,5 +1,6 @@
 """The commands. Each imports the library only when it runs, so that `--help` is quick."""
 
+import gc
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -229,6 +230,7 @@ def check(kb: Kb = "default", json: Json = False) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # by default a third of the time for a large tree goes on looking for cycles
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app(prog_name="knowtree")

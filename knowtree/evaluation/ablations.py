@@ -21,6 +21,7 @@ SETUPS = {
     "vector only": Setup(references=0, builds_on=False),
     "RefD only": Setup(nearest=0, builds_on=False),
     "vector and RefD": Setup(builds_on=False),
+    "RefD at any cosine": Setup(min_cosine_elsewhere=-1),
     **{f"k = {k}": Setup(nearest=k, references=k) for k in (5, 10)},
     **{f"threshold {least}": Setup(min_cosine=least) for least in (0.5, 0.7)},
 }

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knowtree.knowledge.mentions import vectors_of
-from knowtree.knowledge.neighbours import FURTHER, MIN_COSINE, NEAREST, chosen
+from knowtree.knowledge.neighbours import FURTHER, MIN_COSINE, MIN_COSINE_ELSEWHERE, NEAREST, chosen
 from knowtree.knowledge.refd import key_terms, strongest
 from knowtree.knowledge.terms import terms
 from knowtree.models.embedder import Embedder
@@ -26,6 +26,8 @@ class Setup:
     min_cosine: float = MIN_COSINE
     references: int = REFERENCES
     builds_on: bool = True
+    translations: bool = True
+    min_cosine_elsewhere: float = MIN_COSINE_ELSEWHERE
 
 
 class Pool:
@@ -57,10 +59,13 @@ class Pool:
                 for postings, listed in ((asked_by, own), (used_by, terms(self._nodes[id].answer))):
                     for term in listed:
                         postings[term].append(id)
+            own_cards = {self._ids[card] for card in cards}
             pairs = {
-                *self._nearest(matrix[:end], start, setup),
-                *self._referred(keys, asked_by, used_by, setup),
+                (a, b)
+                for a, b in self._referred(keys, asked_by, used_by, setup)
+                if {a, b} <= own_cards or matrix[a] @ matrix[b] >= setup.min_cosine_elsewhere
             }
+            pairs.update(self._nearest(matrix[:end], start, setup))
             if setup.builds_on:
                 pairs |= {
                     pair(self._ids[one.node], self._ids[other])
@@ -77,7 +82,9 @@ class Pool:
             cosines[range(len(ids)), ids] = -1
             for id, row in zip(ids, cosines, strict=True):
                 close = np.flatnonzero(row >= setup.min_cosine)
-                closest = close[np.argsort(-row[close])][: setup.nearest + FURTHER].tolist()
+                closest = close[np.argsort(-row[close])][
+                    : setup.nearest + FURTHER * setup.translations
+                ].tolist()
                 hits = [(n, self._nodes[n].question) for n in closest]
                 yield from (pair(id, n) for n in chosen(self._nodes[id].question, hits, setup.nearest))
 

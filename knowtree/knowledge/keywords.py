@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import lru_cache
+from itertools import chain
 from zlib import crc32
 
 from anyascii import anyascii
@@ -44,7 +45,7 @@ class Field(IntEnum):
 
 
 def hashed(field: Field, *tokens: str) -> int:
-    return crc32("".join(f" {token}" for token in tokens).encode(), field)
+    return crc32(" ".join(("", *tokens)).encode(), field)
 
 
 @lru_cache(maxsize=200_000)
@@ -72,7 +73,7 @@ def keywords(text: str) -> list[str]:
     """Words, numbers, Han characters and their pairs. GPIO34 and Li-Po count whole, and part by part."""
     text = unicodedata.normalize("NFKC", text)
     found = _spaced_keywords(text)
-    for run in _RUN.findall(text):
+    for run in () if text.isascii() else _RUN.findall(text):
         found += [*run, *_pairs(run)]
     return found
 
@@ -99,10 +100,14 @@ def runs(field: Field, words: Sequence[str], starts: Sequence[int]) -> Iterator[
 
 
 def _spaced_keywords(text: str) -> list[str]:
-    return [keyword for compound in _COMPOUND.findall(text) for keyword in _of_compound(compound)]
+    return list(chain.from_iterable(map(_of_word, _RUN.sub(" ", text).split())))
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=100_000)
+def _of_word(word: str) -> tuple[str, ...]:
+    return tuple(keyword for compound in _COMPOUND.findall(word) for keyword in _of_compound(compound))
+
+
 def _of_compound(compound: str) -> tuple[str, ...]:
     parts = _PART.findall(compound)
     whole = [normal("".join(parts))] if len(parts) > 1 and not "".join(parts).isdecimal() else []

@@ -1,4 +1,4 @@
-"""Which of a node's nearest neighbours become its candidates."""
+"""Which of a node's nearest neighbours, and of the cards that RefD finds for it, become its candidates."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,8 @@ from knowtree.shared.text import has_han
 NEAREST = 3
 MIN_COSINE = 0.6
 FURTHER = 8  # places past the nearest, among which a translation is looked for
+# Among many documents some card always shares a word. Below this cosine that is hardly ever more than chance.
+MIN_COSINE_ELSEWHERE = 0.4
 
 
 def chosen(question: str, hits: Sequence[tuple[int, str]], nearest: int) -> list[int]:

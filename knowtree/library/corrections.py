@@ -1,10 +1,12 @@
 """Check what a user asks to have changed against the tree as they see it, and record it."""
 
+import re
 from collections.abc import Callable
 from itertools import combinations
 
 from knowtree.documents.records import MAX_CARD_CHARACTERS
 from knowtree.library.sources import checked_name
+from knowtree.library.views import Views
 from knowtree.shared.changes import Correction, Edit
 from knowtree.shared.errors import NotFound, UsageError
 from knowtree.shared.text import clean
@@ -15,10 +17,15 @@ from knowtree.store.edits import Part
 from knowtree.workers.context import Context
 
 MAX_PAIRS = 1000  # of one split; past it each wording is parted from the leader only
+_ID = re.compile("[0-9a-f]{20}")
 
 
-def correct(context: Context, base: Base, tree: Tree, asked: Correction) -> Edit:
-    parts = _PARTS[asked.kind](tree, asked)
+def correct(context: Context, base: Base, views: Views, asked: Correction) -> Edit:
+    if asked.kind is EditKind.RENAME or (asked.kind is EditKind.MOVE and _ID.fullmatch(asked.to or "")):
+        view = views.current(base.id)  # the topic may be anywhere
+    else:
+        view = views.with_cards(base.id, filter(_ID.fullmatch, (asked.target, asked.to or "")))
+    parts = _PARTS[asked.kind](view.tree, asked)
     with context.database.write() as transaction:
         bases.lock(transaction, base.id)
         return edits.add(transaction, base.id, asked.kind, parts)

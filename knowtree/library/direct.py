@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import IO, Self
 
-from knowtree.knowledge import tree
 from knowtree.library import (
     asking,
     backups,
@@ -44,6 +43,7 @@ from knowtree.shared.reports import (
 )
 from knowtree.shared.settings import Settings
 from knowtree.shared.study import Grade, Lesson, Mastery, Scheduled, Scope
+from knowtree.shared.text import clean
 from knowtree.shared.traces import DocumentTrace
 from knowtree.shared.tree import Card, EditKind, Tree
 from knowtree.store import backlog, bases, chunks, documents, edits, snapshot, status, tenants, usage
@@ -140,7 +140,7 @@ class Direct:
     def correct(self, correction: Correction) -> Edit:
         if correction.kind in (EditKind.ALIAS, EditKind.STRIKE):
             return graph.correct(self.context, self.base, correction)
-        return corrections.correct(self.context, self.base, self.view().tree, correction)
+        return corrections.correct(self.context, self.base, self.views, correction)
 
     def undo(self, number: int) -> Edit:
         return corrections.undo(self.context, self.base, number)
@@ -232,18 +232,16 @@ class Direct:
         return check.faults(self.context, self.base)
 
     def tree(self) -> Tree:
-        with self.context.database.read() as transaction:
-            view = snapshot.read(transaction, self.base.id)
-        return tree.build(view)
+        return self.views.tree(self.base.id)
 
     def view(self) -> View:
         return self.views.current(self.base.id)
 
     def card(self, id: str) -> Card:
-        return self.view().card(id)
+        return self.views.with_cards(self.base.id, [clean(id)]).card(id)
 
     def cards(self, after: str | None, limit: int, document: str | None, topic: str | None) -> Page[Card]:
-        return self.view().page(after, limit, document and self._id_of(document), topic)
+        return self.views.page(self.base.id, after, limit, document and self._id_of(document), topic)
 
     def export(self, format: str) -> bytes:
         if format == "graphml":

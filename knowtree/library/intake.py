@@ -135,6 +135,8 @@ def _identify(transaction: Transaction, kb_id: int, upload: Upload, source: str)
         )
     elif known := _from_this_file(documents.by_origin(transaction, kb_id, upload.origin), upload):
         return known
+    elif not (namesakes := documents.namesakes(transaction, kb_id, upload.name)):
+        document = _under_a_free_name(transaction, kb_id, upload.name, namesakes)
     elif copy := documents.by_content(transaction, kb_id, upload.name, source):
         # A moved file takes its document along. A copy that is edited later must not replace the original.
         if copy.origin and not has_moved(copy.origin):
@@ -143,7 +145,7 @@ def _identify(transaction: Transaction, kb_id: int, upload: Upload, source: str)
     elif len(restored := documents.from_nowhere(transaction, kb_id, upload.name)) == 1:
         document = restored[0]
     else:
-        document = _under_a_free_name(transaction, kb_id, upload.name)
+        document = _under_a_free_name(transaction, kb_id, upload.name, namesakes)
     documents.change(transaction, document.id, origin=upload.origin)
     return document
 
@@ -156,9 +158,9 @@ def _from_this_file(found: list[DocumentRow], upload: Upload) -> DocumentRow | N
     return next(exact, None) or next(alike, None)
 
 
-def _under_a_free_name(transaction: Transaction, kb_id: int, given: str) -> DocumentRow:
+def _under_a_free_name(transaction: Transaction, kb_id: int, given: str, namesakes: int) -> DocumentRow:
     suffix = PurePosixPath(given).suffix if PurePosixPath(given).suffix[1:].isalpha() else ""
-    numbers = count(max(2, documents.namesakes(transaction, kb_id, given)))
+    numbers = count(max(2, namesakes))
     name = given
     while (holder := documents.by_name(transaction, kb_id, name)) and holder.wanted_id is not None:
         name = f"{given.removesuffix(suffix)} ({next(numbers)}){suffix}"

@@ -8,7 +8,6 @@ from io import BytesIO
 from typing import IO, Any, TypeVar
 from urllib.parse import quote
 
-from knowtree.documents.formats import DECK
 from knowtree.library import wire
 from knowtree.library.connection import Connection
 from knowtree.library.sources import MAX_NAME, Upload
@@ -209,7 +208,6 @@ class Remote:
             raise BadDocument(f"its name is longer than {MAX_NAME} characters")
         title = shorten(upload.title, MAX_NAME).strip() or None
         params |= {"name": upload.name, "format": upload.format, "title": title, "cards": upload.cards}
-        params["filename"] = "cards.jsonl" if upload.format == DECK else None  # whatever it was read from
         return self._server.json(kind, "POST", path, upload.content, **params)
 
     def _download(self, path: str, **params: Any) -> bytes:

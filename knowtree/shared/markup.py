@@ -9,6 +9,7 @@ from knowtree.shared.text import VERBATIM
 
 _INLINE = MarkdownIt("commonmark")
 _SLOT = "\ue000"
+_MARKED = re.compile(rf"[*\[<&`\\\n\r\0{_SLOT}]|_(?:(?<![^\W_]_)|(?![^\W_]))")
 _CITATION = re.compile(
     r"<sup>\[[^\[\]<>]{1,30}\]</sup>"
     r"|^\[\^[\w-]+\]: ?| ?(?::cite[p]?:`[^`]*`|\[\^[\w-]+\]|\[\d+(?:[,–-] ?\d+)*\](?=[ .,;:。，；\[]|$))"
@@ -27,6 +28,8 @@ class Reading:
 
 
 def read(markdown: str) -> Reading:
+    if not _MARKED.search(markdown):  # as most sentences are, and parsing costs a hundred times more
+        return Reading(markdown.rstrip(), ())
     source = _BRACKETED_BOLD.sub("", markdown.replace(_SLOT, ""))
     source = _drop_citations(source)
     kept = VERBATIM.findall(source)

@@ -10,7 +10,7 @@ HAN = r"\u3400-\u9fff\uf900-\ufaff"
 _WIDE = rf"{HAN}\u3000-\u30ff\uff00-\uffef"
 
 # Pandoc's rule, which leaves "$5 and $10" alone: no space inside the dollars, no digit after them.
-MATH = re.compile(r"\$\$[^$]+\$\$|(?<![\\$])\$(?![\s$])(?:[^$\\]|\\.)+(?<!\s)\$(?!\d)", re.DOTALL)
+MATH = re.compile(r"\$(?:\$[^$]+\$\$|(?<![\\$]\$)(?![\s$])(?:[^$\\]|\\.)+(?<!\s)\$(?!\d))", re.DOTALL)
 CODE = re.compile(r"`[^`]+`")
 VERBATIM = re.compile(f"{CODE.pattern}|{MATH.pattern}", re.DOTALL)
 WORD = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
@@ -36,6 +36,8 @@ def clean(text: str) -> str:
 
 def unwrap(text: str) -> str:
     """One line, singly spaced. Chinese lines join without a space."""
+    if text.isascii():
+        return " ".join(text.split())
     lines = "\n".join(line.strip() for line in text.splitlines())
     return " ".join(_WIDE_BREAK.sub("", lines).split())
 
@@ -52,7 +54,7 @@ def count_words(text: str) -> float:
 
 
 def has_han(text: str) -> bool:
-    return bool(_HAN.search(text))
+    return not text.isascii() and bool(_HAN.search(text))
 
 
 def punctuation_for(text: str) -> tuple[str, str]:

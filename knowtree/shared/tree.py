@@ -168,7 +168,11 @@ def find_card(cards: Iterable[Card], id: str) -> Card:
     for card in cards:
         if any(wording.id == id for wording in card.wordings):
             return card
-    raise NotFound(f"no card has the id {shorten(unwrap(clean(id)), 64)}")
+    raise no_such_card(id)
+
+
+def no_such_card(id: str) -> NotFound:
+    return NotFound(f"no card has the id {shorten(unwrap(clean(id)), 64)}")
 
 
 def cards_with(cards: Iterable[Card], texts: Iterable[str]) -> list[Card]:

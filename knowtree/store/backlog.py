@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import case, func, select
+from sqlalchemy import bindparam, case, func, select
 
 from knowtree.shared.reports import Stage
 from knowtree.store import tenants
@@ -31,6 +31,11 @@ def by_stage(transaction: Transaction, kb_id: int | None) -> dict[Stage, int]:
     return {stage: counts[stage] for stage in Stage if stage in counts}
 
 
+def has_any(transaction: Transaction, kb_id: int) -> bool:
+    query = select(job.c.id).where(job.c.kb_id == kb_id, job.c.state != FAILED)
+    return transaction.scalar(query.limit(1)) is not None
+
+
 def notes(transaction: Transaction, kb_id: int) -> dict[Stage, str]:
     """An error that a waiting job of each stage has met."""
     query = select(job.c.stage, func.max(job.c.error)).group_by(job.c.stage)
@@ -49,10 +54,11 @@ def left(transaction: Transaction, kb_id: int, keys: Collection[str] | None) -> 
 
 def due(transaction: Transaction, kb_id: int | None, stage: Stage, limit: int) -> int:
     """How many of a stage's jobs could start now, counted up to a limit."""
-    query = select(job.c.id).where(job.c.stage == stage, DUE).limit(limit)
-    return len(transaction.execute(query if kb_id is None else query.where(job.c.kb_id == kb_id)).all())
+    return len(transaction.execute(_DUE[kb_id is None], {"base": kb_id, "stage": stage, "most": limit}).all())
 
 
+_ALL_DUE = select(job.c.id).where(job.c.stage == bindparam("stage"), DUE).limit(bindparam("most"))
+_DUE = {True: _ALL_DUE, False: _ALL_DUE.where(job.c.kb_id == bindparam("base"))}
 # The orders make the planner take an index, even while it believes the table to be tiny.
 _FIRST_DUE = {
     (stage, express): select(job.c.id).where(job.c.stage == stage, DUE, *which).order_by(*order).limit(1)

@@ -3,11 +3,18 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import select, update
+from sqlalchemy import bindparam, select, update
 
 from knowtree.shared.errors import Unavailable, UsageError
 from knowtree.store.database import Transaction, insert_new
 from knowtree.store.tables import kb
+
+_OWN = kb.c.id == bindparam("base")
+_LOCK = select(kb.c.id).where(_OWN).with_for_update(key_share=True)
+_ADVANCE = update(kb).where(_OWN).values(position=kb.c.position + bindparam("count")).returning(kb.c.position)
+_POSITION = select(kb.c.position).where(_OWN)
+_EMBEDDERS = select(kb.c.embedder, kb.c.next_embedder).where(_OWN)
+_NAMED = select(kb.c.id).where(kb.c.tenant_id == bindparam("owner"), kb.c.name == bindparam("name"))
 
 
 @dataclass(frozen=True)
@@ -18,7 +25,7 @@ class Base:
 
 
 def find(transaction: Transaction, tenant_id: int, name: str) -> Base | None:
-    id = transaction.scalar(select(kb.c.id).where(kb.c.tenant_id == tenant_id, kb.c.name == name))
+    id = transaction.scalar(_NAMED, {"owner": tenant_id, "name": name})
     return None if id is None else Base(id, tenant_id, name)
 
 
@@ -39,27 +46,23 @@ def listed(
 
 def lock(transaction: Transaction, kb_id: int) -> None:
     """Make this transaction the knowledge base's single writer. Take it before any other row."""
-    transaction.execute(select(kb.c.id).where(kb.c.id == kb_id).with_for_update(key_share=True))
+    if transaction.dialect.name == "postgresql":  # SQLite has one writer at a time
+        transaction.execute(_LOCK, {"base": kb_id})
 
 
 def take_positions(transaction: Transaction, kb_id: int, count: int) -> range:
-    statement = (
-        update(kb).where(kb.c.id == kb_id).values(position=kb.c.position + count).returning(kb.c.position)
-    )
-    last = transaction.execute(statement).scalar_one()
+    last = transaction.execute(_ADVANCE, {"base": kb_id, "count": count}).scalar_one()
     return range(last - count + 1, last + 1)
 
 
 def position(transaction: Transaction, kb_id: int) -> int:
     """The last one handed out. It grows with every change to the view, and so dates a copy of that."""
-    return int(transaction.execute(select(kb.c.position).where(kb.c.id == kb_id)).scalar_one())
+    return int(transaction.execute(_POSITION, {"base": kb_id}).scalar_one())
 
 
 def embedders(transaction: Transaction, kb_id: int) -> tuple[str | None, str | None]:
     """The one that made its vectors, and the one that a reindex is changing to."""
-    used, coming = transaction.execute(
-        select(kb.c.embedder, kb.c.next_embedder).where(kb.c.id == kb_id)
-    ).one()
+    used, coming = transaction.execute(_EMBEDDERS, {"base": kb_id}).one()
     return used, coming
 
 
@@ -81,4 +84,4 @@ def require_vectors(transaction: Transaction, kb_id: int, embedder: str) -> None
 
 
 def record_embedder(transaction: Transaction, kb_id: int, embedder: str) -> None:
-    transaction.execute(update(kb).where(kb.c.id == kb_id, kb.c.embedder.is_(None)).values(embedder=embedder))
+    transaction.execute(update(kb).where(kb.c.id == kb_id).values(embedder=embedder))

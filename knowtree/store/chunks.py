@@ -3,13 +3,22 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import exists, insert, select, update
+from sqlalchemy import bindparam, exists, insert, select, update
 
 from knowtree.shared.reports import Stage
 from knowtree.shared.types import Problem
 from knowtree.store import jobs
 from knowtree.store.database import Transaction
 from knowtree.store.tables import chunk, document, kb, occurrence, problem, version
+
+_OWN = chunk.c.id == bindparam("chunk")
+_GET, _CHANGE = select(*chunk.c["version_id", "content", "extraction"]).where(_OWN), update(chunk).where(_OWN)
+_MADE_BY = (
+    select(chunk.c.extraction, chunk.c.calls)
+    .select_from(chunk.join(version).join(document).join(kb))
+    .where(chunk.c.recipe == bindparam("recipe"), kb.c.tenant_id == bindparam("owner"))
+    .limit(1)
+)
 
 
 @dataclass(frozen=True)
@@ -36,16 +45,12 @@ def add(
 
 
 def get(transaction: Transaction, chunk_id: int) -> ChunkRow:
-    query = select(*chunk.c["version_id", "content", "extraction"]).where(chunk.c.id == chunk_id)
-    return ChunkRow(*transaction.execute(query).one())
+    return ChunkRow(*transaction.execute(_GET, {"chunk": chunk_id}).one())
 
 
 def made_by(transaction: Transaction, tenant_id: int, recipe: str) -> Extracted | None:
     """An extraction that the tenant already has for this recipe."""
-    query = select(chunk.c.extraction, chunk.c.calls).select_from(chunk.join(version).join(document).join(kb))
-    row = transaction.execute(
-        query.where(chunk.c.recipe == recipe, kb.c.tenant_id == tenant_id).limit(1)
-    ).first()
+    row = transaction.execute(_MADE_BY, {"recipe": recipe, "owner": tenant_id}).first()
     return Extracted(*row) if row else None
 
 
@@ -53,7 +58,7 @@ def set_extraction(
     transaction: Transaction, chunk_id: int, recipe: str, made: Extracted, *, reused: bool
 ) -> None:
     values = {"recipe": recipe, "extraction": made.extraction, "calls": made.calls, "reused": reused}
-    transaction.execute(update(chunk).where(chunk.c.id == chunk_id).values(values))
+    transaction.execute(_CHANGE, {"chunk": chunk_id, **values})
 
 
 def unfinished(transaction: Transaction, version_id: int) -> dict[Stage, list[int]]:

@@ -1,21 +1,38 @@
-"""Transactions and migrations, and the little SQL that SQLite and PostgreSQL spell differently."""
+"""Transactions and migrations, and the little SQL that SQLite and PostgreSQL spell differently.
+
+Building a statement costs several times more than running it. Throughout the store, those that every job
+or request runs are therefore built once, with `bindparam` for their values.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from importlib import import_module
 from typing import Any, TypeAlias
 
-from sqlalchemy import Connection, Double, Table, inspect, text
+from sqlalchemy import (
+    BindParameter,
+    ColumnElement,
+    Connection,
+    Double,
+    Executable,
+    Row,
+    Table,
+    bindparam,
+    inspect,
+    literal,
+    text,
+)
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
+from knowtree.shared.batches import batches
 from knowtree.shared.errors import StoreError
 
 Transaction: TypeAlias = Connection
 
-REVISION = "0006"  # the newest migration; knowing it spares every start the import of Alembic
+REVISION = "0007"  # the newest migration; knowing it spares every start the import of Alembic
 
 
 class Database(ABC):
@@ -32,9 +49,10 @@ class Database(ABC):
         """One consistent snapshot."""
 
     @contextmanager
-    def write(self) -> Iterator[Transaction]:
+    def write(self, *, redoable: bool = False) -> Iterator[Transaction]:
+        """`redoable` work is done again if a power cut undoes it, so it need not wait for the disk."""
         followers: list[Callable[[], object]] = []
-        with self._write() as transaction:
+        with self._write(redoable) as transaction:
             transaction.info["after_commit"] = followers
             yield transaction
         for follower in followers:
@@ -54,7 +72,7 @@ class Database(ABC):
         """Leave nothing of deleted rows in its files, as far as it can."""
 
     @abstractmethod
-    def _write(self) -> AbstractContextManager[Transaction]: ...
+    def _write(self, redoable: bool) -> AbstractContextManager[Transaction]: ...
 
     def _is_current(self) -> bool:
         with self.read() as transaction:
@@ -99,6 +117,24 @@ def after_commit(transaction: Transaction, follower: Callable[[], object]) -> No
     transaction.info["after_commit"].append(follower)
 
 
+def among(column: ColumnElement[str], values: Iterable[str]) -> ColumnElement[bool]:
+    """An `IN` of constants, which is not written out again for every run."""
+    return column.in_([literal(str(value)) for value in values])
+
+
+LISTED: BindParameter[Any] = bindparam("listed", expanding=True)
+
+
+def rows_for(
+    transaction: Transaction, statement: Executable, listed: Iterable[object], **values: object
+) -> list[Row[*tuple[Any, ...]]]:
+    """Run a statement that has `IN LISTED`, for a list of any length."""
+    found: list[Row[*tuple[Any, ...]]] = []
+    for batch in batches(listed):
+        found += transaction.execute(statement, {"listed": batch, **values}).all()
+    return found
+
+
 @cache
 def upsert(dialect: str, table: Table) -> Any:
     """An insert that takes `ON CONFLICT`."""
@@ -108,4 +144,9 @@ def upsert(dialect: str, table: Table) -> Any:
 def insert_new(transaction: Transaction, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
     """Insert the rows that are not there yet."""
     if rows:
-        transaction.execute(upsert(transaction.dialect.name, table).on_conflict_do_nothing(), rows)
+        transaction.execute(_insert_new(transaction.dialect.name, table), rows)
+
+
+@cache
+def _insert_new(dialect: str, table: Table) -> Any:
+    return upsert(dialect, table).on_conflict_do_nothing()

@@ -2,9 +2,10 @@
 
 import time
 from dataclasses import dataclass, fields
+from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, func, insert, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, func, insert, select, update
 
 from knowtree.shared.errors import NotFound, UsageError
 from knowtree.shared.text import digest
@@ -42,30 +43,38 @@ class VersionRow:
         return bool(self.extractor)
 
 
+_DOCUMENT = select(*(document.c[field.name] for field in fields(DocumentRow)))
+_CHANGE = update(document).where(document.c.id == bindparam("row"))
+_VERSION = select(*(version.c[field.name] for field in fields(VersionRow))).where(
+    version.c.id == bindparam("row")
+)
+_CHANGE_VERSION = update(version).where(version.c.id == bindparam("row"))
+_NAMESAKES = select(func.count()).where(
+    document.c.kb_id == bindparam("base"), document.c.given_name == bindparam("name")
+)
+_LAST_NUMBER = select(func.max(version.c.number)).where(version.c.document_id == bindparam("row"))
+
+
 def by_id(transaction: Transaction, document_id: int) -> DocumentRow:
-    return _documents(transaction, document.c.id == document_id)[0]
+    return _having(transaction, id=document_id)[0]
 
 
 def by_name(transaction: Transaction, kb_id: int, name: str) -> DocumentRow | None:
     """Even one that was removed."""
-    return next(iter(_documents(transaction, document.c.kb_id == kb_id, document.c.name == name)), None)
+    return next(iter(_having(transaction, kb_id=kb_id, name=name)), None)
 
 
 def by_key(transaction: Transaction, kb_id: int, key: str) -> DocumentRow | None:
     """Even one that was removed."""
-    return next(iter(_documents(transaction, document.c.kb_id == kb_id, document.c.key == key)), None)
+    return next(iter(_having(transaction, kb_id=kb_id, key=key)), None)
 
 
 def by_origin(transaction: Transaction, kb_id: int, origin: str) -> list[DocumentRow]:
-    return _documents(transaction, document.c.kb_id == kb_id, document.c.origin == origin)
+    return _having(transaction, kb_id=kb_id, origin=origin)
 
 
-def by_content(transaction: Transaction, kb_id: int, given_name: str, source: str) -> DocumentRow | None:
-    wanted = select(version.c.source).where(version.c.id == document.c.wanted_id).scalar_subquery()
-    found = _documents(
-        transaction, document.c.kb_id == kb_id, document.c.given_name == given_name, wanted == source
-    )
-    return next(iter(found), None)
+def namesakes(transaction: Transaction, kb_id: int, given_name: str) -> int:
+    return transaction.execute(_NAMESAKES, {"base": kb_id, "name": given_name}).scalar_one()
 
 
 def from_nowhere(transaction: Transaction, kb_id: int, given_name: str) -> list[DocumentRow]:
@@ -74,9 +83,12 @@ def from_nowhere(transaction: Transaction, kb_id: int, given_name: str) -> list[
     return _documents(transaction, *named, document.c.origin.is_(None))
 
 
-def namesakes(transaction: Transaction, kb_id: int, given_name: str) -> int:
-    query = select(func.count()).where(document.c.kb_id == kb_id, document.c.given_name == given_name)
-    return transaction.execute(query).scalar_one()
+def by_content(transaction: Transaction, kb_id: int, given_name: str, source: str) -> DocumentRow | None:
+    wanted = select(version.c.source).where(version.c.id == document.c.wanted_id).scalar_subquery()
+    found = _documents(
+        transaction, document.c.kb_id == kb_id, document.c.given_name == given_name, wanted == source
+    )
+    return next(iter(found), None)
 
 
 def resolve(transaction: Transaction, kb_id: int, reference: str, *, or_removed: bool = False) -> DocumentRow:
@@ -98,35 +110,36 @@ def resolve(transaction: Transaction, kb_id: int, reference: str, *, or_removed:
 def create(transaction: Transaction, kb_id: int, name: str, given_name: str) -> DocumentRow:
     values = {"kb_id": kb_id, "key": digest("document", name)[:16], "name": name, "given_name": given_name}
     return by_id(
-        transaction,
-        transaction.execute(insert(document).values(values).returning(document.c.id)).scalar_one(),
+        transaction, transaction.execute(insert(document).returning(document.c.id), values).scalar_one()
     )
 
 
 def change(transaction: Transaction, document_id: int, **values: Any) -> None:
-    transaction.execute(update(document).where(document.c.id == document_id).values(values))
+    transaction.execute(_CHANGE, {"row": document_id, **values})
 
 
 def add_version(transaction: Transaction, document_id: int, **values: str) -> int:
-    number = select(func.coalesce(func.max(version.c.number), 0) + 1).where(
-        version.c.document_id == document_id
-    )
-    statement = insert(version).values(
-        document_id=document_id, number=number.scalar_subquery(), created_at=time.time(), **values
-    )
-    return int(transaction.execute(statement.returning(version.c.id)).scalar_one())
+    number = (transaction.scalar(_LAST_NUMBER, {"row": document_id}) or 0) + 1
+    row = {"document_id": document_id, "number": number, "created_at": time.time(), **values}
+    return int(transaction.execute(insert(version).returning(version.c.id), row).scalar_one())
 
 
 def get_version(transaction: Transaction, version_id: int) -> VersionRow:
-    columns = (version.c[field.name] for field in fields(VersionRow))
-    return VersionRow(*transaction.execute(select(*columns).where(version.c.id == version_id)).one())
+    return VersionRow(*transaction.execute(_VERSION, {"row": version_id}).one())
 
 
 def change_version(transaction: Transaction, version_id: int, **values: Any) -> None:
-    transaction.execute(update(version).where(version.c.id == version_id).values(values))
+    transaction.execute(_CHANGE_VERSION, {"row": version_id, **values})
 
 
 def _documents(transaction: Transaction, *conditions: ColumnElement[bool]) -> list[DocumentRow]:
-    columns = (document.c[field.name] for field in fields(DocumentRow))
-    rows = transaction.execute(select(*columns).where(*conditions))
-    return sorted((DocumentRow(*row) for row in rows), key=lambda row: row.id)
+    return [DocumentRow(*row) for row in sorted(transaction.execute(_DOCUMENT.where(*conditions)))]
+
+
+def _having(transaction: Transaction, **values: object) -> list[DocumentRow]:
+    return [DocumentRow(*row) for row in sorted(transaction.execute(_equal_in(*values), values))]
+
+
+@cache
+def _equal_in(*columns: str) -> Select[*tuple[Any, ...]]:
+    return _DOCUMENT.where(*(document.c[name] == bindparam(name) for name in columns))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, delete, func, insert, select
+from sqlalchemy import ColumnElement, Row, delete, func, insert, select, union
 
 from knowtree.shared.changes import Edit
 from knowtree.shared.errors import NotFound
@@ -104,10 +104,13 @@ def amendments(transaction: Transaction, kb_id: int) -> tuple[Amendment, ...]:
 
 def clusters_of(kb_id: int) -> ColumnElement[bool]:
     """Picks the nodes of every cluster that an edit bears on."""
-    heir = node.alias()
-    notes = select(_CARD.c.note).join(edit, (_CARD.c.id == edit.c.node_id) | (_CARD.c.id == edit.c.other_id))
+    heir, named = (
+        node.alias(),
+        union(*(select(end).where(edit.c.kb_id == kb_id) for end in (edit.c.node_id, edit.c.other_id))),
+    )
+    # Adding 0 keeps the planner to the index of notes.
     leaders = select(heir.c.leader_id).where(
-        heir.c.kb_id == kb_id, heir.c.note.in_(notes.where(edit.c.kb_id == kb_id))
+        heir.c.note.in_(select(_CARD.c.note).where(_CARD.c.id.in_(named))), heir.c.kb_id + 0 == kb_id
     )
     return node.c.leader_id.in_(leaders)
 

@@ -4,22 +4,24 @@ A blob is written before the row that names it, and in between it looks unused. 
 tenant's count of erasures before it writes blobs, and commits only if `hold` then gives the same count.
 """
 
-from sqlalchemy import func, select, update
+from sqlalchemy import Integer, bindparam, func, select, update
 
 from knowtree.store.database import Transaction
 from knowtree.store.tables import tenant
 
 _ERASING = 0x6B65  # with a tenant's id, an advisory lock's name
+_COUNT = select(tenant.c.erasures).where(tenant.c.id == bindparam("owner"))
+_HOLD = select(func.pg_advisory_xact_lock_shared(_ERASING, bindparam("owner", type_=Integer)))
 
 
 def count(transaction: Transaction, tenant_id: int) -> int:
-    return int(transaction.execute(select(tenant.c.erasures).where(tenant.c.id == tenant_id)).scalar_one())
+    return int(transaction.execute(_COUNT, {"owner": tenant_id}).scalar_one())
 
 
 def hold(transaction: Transaction, tenant_id: int) -> int:
     """The count, which stays as it is until the transaction ends."""
     if transaction.dialect.name == "postgresql":  # SQLite has one writer at a time
-        transaction.execute(select(func.pg_advisory_xact_lock_shared(_ERASING, tenant_id)))
+        transaction.execute(_HOLD, {"owner": tenant_id})
     return count(transaction, tenant_id)
 
 

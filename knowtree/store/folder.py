@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import IO
 from uuid import uuid4
@@ -23,6 +24,7 @@ class Folder:
         try:
             if _holds(path, content):
                 return
+            made = list(takewhile(lambda folder: not folder.is_dir(), path.parents))
             path.parent.mkdir(parents=True, exist_ok=True)
             with partial.open("wb") as file:
                 shutil.copyfileobj(content, file)
@@ -30,6 +32,8 @@ class Folder:
                 os.fsync(file.fileno())
             with suppress(FileNotFoundError):  # a purge took it, which erasures.py tells the writer
                 partial.replace(path)
+            for entry in (path, *made):
+                _keep_names(entry.parent)
         except OSError as error:
             raise StoreError(f"cannot write to {self.root}: {error.strerror}") from error
 
@@ -54,6 +58,16 @@ class Folder:
 
     def prepare(self) -> None:
         """Its folders are made as they are needed."""
+
+
+def _keep_names(folder: Path) -> None:
+    """A file's name outlasts a power cut only once its folder has reached the disk too."""
+    if os.name == "posix":
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
 
 
 def _holds(path: Path, content: IO[bytes]) -> bool:

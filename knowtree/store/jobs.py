@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 from uuid import uuid4
 
@@ -21,7 +22,7 @@ from sqlalchemy import (
 )
 
 from knowtree.shared.reports import Stage
-from knowtree.store.database import Now, Transaction
+from knowtree.store.database import Now, Transaction, among
 from knowtree.store.tables import document, job, kb, tenant, version
 
 WAITING, RUNNING, FAILED = "waiting", "running", "failed"
@@ -38,13 +39,14 @@ UNSUSPECTED = or_(job.c.attempts < 2, job.c.error.is_distinct_from(DIED))
 _INSERT = insert(job).values(created_at=Now())
 _OWNER = select(kb.c.tenant_id).where(kb.c.id == bindparam("base")).scalar_subquery()
 _LOAD = select(job.c.id).where(
-    job.c.stage.in_(Stage), job.c.state.in_([WAITING, RUNNING]), job.c.tenant_id == _OWNER
+    among(job.c.stage, Stage), among(job.c.state, [WAITING, RUNNING]), job.c.tenant_id == _OWNER
 )
 _OWNER_AND_LOAD = select(_OWNER, func.count()).select_from(_LOAD.limit(EXPRESS_JOBS).subquery())
 _DOCUMENT = select(document.c.key).join(version).where(version.c.id == bindparam("version"))
 _SURROUNDINGS = select(_DOCUMENT.scalar_subquery(), tenant.c.erasures).where(
     tenant.c.id == bindparam("owner")
 )
+_FINISH = delete(job).where(job.c.id == bindparam("job"), job.c.lease == bindparam("name"))
 _FIELDS = job.c["id", "tenant_id", "kb_id", "version_id", "stage", "payload", "attempts", "lease", "error"]
 
 
@@ -120,7 +122,7 @@ _LEASE_IN_A_BASE = leasing(
 
 def finish(transaction: Transaction, claimed: Job) -> bool:
     """False if the attempt is no longer the job's own, in which case its result must be thrown away."""
-    return transaction.execute(delete(job).where(_held(claimed))).rowcount == 1
+    return transaction.execute(_FINISH, {"job": claimed.id, "name": claimed.lease}).rowcount == 1
 
 
 def is_held(transaction: Transaction, claimed: Job) -> bool:
@@ -182,11 +184,15 @@ def abandon(transaction: Transaction, version_id: int) -> None:
 
 
 def exists(transaction: Transaction, kb_id: int, version_id: int | None, *states: str) -> bool:
-    query = select(job.c.id).where(job.c.version_id == version_id, job.c.state.in_(states))
-    return (
-        transaction.scalar((query.where(job.c.kb_id == kb_id) if version_id is None else query).limit(1))
-        is not None
-    )
+    found = transaction.scalar(_any(version_id is None, states), {"base": kb_id, "version": version_id})
+    return found is not None
+
+
+@cache
+def _any(upkeep: bool, states: tuple[str, ...]) -> Select[int]:
+    of_upkeep = job.c.version_id.is_(None) & (job.c.kb_id == bindparam("base"))
+    whose = of_upkeep if upkeep else job.c.version_id == bindparam("version")
+    return select(job.c.id).where(whose, among(job.c.state, states)).limit(1)
 
 
 def _job(transaction: Transaction, row: Row[*tuple[Any, ...]]) -> Job:

@@ -7,11 +7,20 @@ from dataclasses import dataclass
 import numpy as np
 from sqlalchemy import bindparam, insert, select, update
 
-from knowtree.shared.batches import batches
 from knowtree.shared.tree import Wording
 from knowtree.shared.types import Kind, Mention, Node, Vectors
-from knowtree.store.database import Transaction, insert_new
+from knowtree.store.database import LISTED, Transaction, insert_new, rows_for
 from knowtree.store.tables import node, occurrence
+
+_KEYED = (node.c.kb_id == bindparam("base"), node.c.key.in_(LISTED))
+_IDS, _VECTORS = (select(node.c.key, column).where(*_KEYED) for column in (node.c.id, node.c.vector))
+_LIVE_IDS = select(node.c.id).where(node.c.position.is_not(None), node.c.id.in_(LISTED))
+_LIVE = _LIVE_IDS.add_columns(*node.c["question", "answer", "kind", "vector", "key_terms"]).order_by(
+    node.c.id
+)
+_WORDINGS = select(*node.c["id", "key", "question", "answer"]).where(node.c.id.in_(LISTED))
+_VERSIONS = select(occurrence.c.node_id, occurrence.c.version_id).where(occurrence.c.node_id.in_(LISTED))
+_BUILDS_ON = select(occurrence.c.node_id, occurrence.c.builds_on).where(occurrence.c.node_id.in_(LISTED))
 
 
 @dataclass(frozen=True)
@@ -30,23 +39,13 @@ def to_bytes(vector: Vectors) -> bytes:
 
 
 def ids_by_key(transaction: Transaction, kb_id: int, keys: Iterable[str]) -> dict[str, int]:
-    query = select(node.c.key, node.c.id).where(node.c.kb_id == kb_id)
-    return {
-        key: id
-        for batch in batches(keys)
-        for key, id in transaction.execute(query.where(node.c.key.in_(batch)))
-    }
+    return dict(map(tuple, rows_for(transaction, _IDS, keys, base=kb_id)))
 
 
 def vectors(transaction: Transaction, kb_id: int, wanted: Iterable[Node]) -> dict[Node, Vectors]:
     """Those of these nodes that are already stored."""
     by_key = {one.key: one for one in wanted}
-    query = select(node.c.key, node.c.vector).where(node.c.kb_id == kb_id)
-    return {
-        by_key[key]: to_vector(vector)
-        for batch in batches(by_key)
-        for key, vector in transaction.execute(query.where(node.c.key.in_(batch)))
-    }
+    return {by_key[key]: to_vector(data) for key, data in rows_for(transaction, _VECTORS, by_key, base=kb_id)}
 
 
 def add(transaction: Transaction, kb_id: int, embedded: Mapping[Node, Vectors]) -> None:
@@ -122,34 +121,32 @@ def pass_on_notes(transaction: Transaction, predecessors: Mapping[int, int]) -> 
 
 def live(transaction: Transaction, ids: Iterable[int]) -> dict[int, Live]:
     """Those of these nodes that are admitted and not retired."""
-    query = select(node).where(node.c.position.is_not(None))
     return {
-        row.id: Live(
-            Node(row.question, row.answer, Kind(row.kind)), to_vector(row.vector), row.key_terms or ()
-        )
-        for batch in batches(sorted(ids))
-        for row in transaction.execute(query.where(node.c.id.in_(batch)).order_by(node.c.id))
+        id: Live(Node(question, answer, Kind(kind)), to_vector(vector), key_terms or ())
+        for id, question, answer, kind, vector, key_terms in rows_for(transaction, _LIVE, sorted(ids))
     }
 
 
 def wordings(transaction: Transaction, ids: Iterable[int]) -> dict[int, Wording]:
-    query = select(*node.c["id", "key", "question", "answer"])
-    rows = (row for batch in batches(ids) for row in transaction.execute(query.where(node.c.id.in_(batch))))
-    return {id: Wording(*wording) for id, *wording in rows}
+    return {id: Wording(*wording) for id, *wording in rows_for(transaction, _WORDINGS, ids)}
 
 
 def live_ids(transaction: Transaction, ids: Iterable[int]) -> set[int]:
-    query = select(node.c.id).where(node.c.position.is_not(None))
-    return {id for batch in batches(ids) for id in transaction.scalars(query.where(node.c.id.in_(batch)))}
+    return {id for (id,) in rows_for(transaction, _LIVE_IDS, ids)}
+
+
+def versions(transaction: Transaction, ids: Iterable[int]) -> dict[int, set[int]]:
+    """Those in which each occurs."""
+    found = defaultdict(set)
+    for id, version_id in rows_for(transaction, _VERSIONS, ids):
+        found[id].add(version_id)
+    return found
 
 
 def builds_on(transaction: Transaction, ids: Iterable[int]) -> dict[int, set[int]]:
     """The live cards that an extractor said each of these builds on."""
     said: dict[int, set[int]] = defaultdict(set)
-    for batch in batches(ids):
-        for id, others in transaction.execute(
-            select(occurrence.c.node_id, occurrence.c.builds_on).where(occurrence.c.node_id.in_(batch))
-        ):
-            said[id].update(others)
+    for id, others in rows_for(transaction, _BUILDS_ON, ids):
+        said[id].update(others)
     alive = live_ids(transaction, set().union(*said.values()))
     return defaultdict(set, {id: others & alive for id, others in said.items()})

@@ -4,15 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from pydantic import TypeAdapter
-from sqlalchemy import insert, select, update
+from sqlalchemy import bindparam, insert, select, update
 
-from knowtree.shared.batches import batches
 from knowtree.shared.types import Passage
 from knowtree.store import bases, nodes
-from knowtree.store.database import Transaction, insert_new
+from knowtree.store.database import LISTED, Transaction, insert_new, rows_for
 from knowtree.store.tables import chunk, document, passage, pointer, version
 
 CONTENT = TypeAdapter(Passage)
+_MARK = (
+    update(chunk).where(chunk.c.id == bindparam("chunk"), chunk.c.indexed.is_not(True)).values(indexed=True)
+)
+_VECTORS = select(passage.c.key, passage.c.vector, passage.c.kb_id).where(passage.c.key.in_(LISTED))
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,7 @@ class Stored:
 
 def add(transaction: Transaction, place: Place, new: Sequence[New]) -> bool:
     """False if the chunk has its passages already."""
-    unindexed = update(chunk).where(chunk.c.id == place.chunk_id, chunk.c.indexed.is_not(True))
-    if not transaction.execute(unindexed.values(indexed=True)).rowcount:
+    if not transaction.execute(_MARK, {"chunk": place.chunk_id}).rowcount:
         return False
     rows = [
         {
@@ -79,30 +81,27 @@ def add_pointers(transaction: Transaction, place: Place, postings: Mapping[tuple
 
 
 def known_vectors(transaction: Transaction, kb_id: int, keys: Iterable[str]) -> dict[str, bytes]:
-    query = select(passage.c.key, passage.c.vector, passage.c.kb_id)
-    return {
-        key: vector
-        for batch in batches(keys)
-        for key, vector, owner in transaction.execute(query.where(passage.c.key.in_(batch)))
-        if owner == kb_id
-    }
+    return {key: vector for key, vector, owner in rows_for(transaction, _VECTORS, keys) if owner == kb_id}
 
 
-_STORED = select(
-    passage.c.id,
-    passage.c.content,
-    document.c.key,
-    document.c.name,
-    version.c.number,
-    version.c.title,
-    chunk.c.id,
-    chunk.c.content,
-).select_from(passage.join(chunk).join(version, version.c.id == passage.c.version_id).join(document))
+_STORED = (
+    select(
+        passage.c.id,
+        passage.c.content,
+        document.c.key,
+        document.c.name,
+        version.c.number,
+        version.c.title,
+        chunk.c.id,
+        chunk.c.content,
+    )
+    .select_from(passage.join(chunk).join(version, version.c.id == passage.c.version_id).join(document))
+    .where(passage.c.id.in_(LISTED))
+)
 
 
 def get(transaction: Transaction, ids: Iterable[int]) -> dict[int, Stored]:
     return {
         id: Stored(CONTENT.validate_json(content), *rest)
-        for batch in batches(ids)
-        for id, content, *rest in transaction.execute(_STORED.where(passage.c.id.in_(batch)))
+        for id, content, *rest in rows_for(transaction, _STORED, ids)
     }

@@ -73,7 +73,7 @@ class Postgres(Database):
     def compact(self) -> None:
         """Its own vacuum does that in time. Rewriting the tables now would stop every tenant."""
 
-    def _write(self) -> AbstractContextManager[Transaction]:
+    def _write(self, redoable: bool) -> AbstractContextManager[Transaction]:
         # Each statement sees what was committed before it, and so the work of the lock's last holder.
         return self._transaction("READ COMMITTED")
 

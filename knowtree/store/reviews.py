@@ -45,10 +45,9 @@ class Reviews:
         """Of every node, or of one card's. The oldest first."""
         ids = select(func.max(review.c.id)).where(self._own).group_by(review.c.node_id).correlate(None)
         if lineage:
-            named = (
-                node.c.key.in_(lineage.keys) | node.c.note.in_(lineage.notes) | node.c.id.in_(lineage.nodes)
-            )
-            ids = ids.where(review.c.node_id.in_(select(node.c.id).where(node.c.kb_id == self.kb_id, named)))
+            own = select(node.c.id).where(node.c.kb_id == self.kb_id, node.c.key.in_(lineage.keys))
+            noted = select(node.c.id).where(node.c.note.in_(lineage.notes) | node.c.id.in_(lineage.nodes))
+            ids = ids.where(review.c.node_id.in_(own.union(noted)))
         query = select(*node.c["id", "key", "note"], *review.c["question", "answer", "created_at", "due_at"])
         query = query.join(node, node.c.id == review.c.node_id).where(review.c.id.in_(ids))
         return list(map(Last._make, self.transaction.execute(query.order_by(review.c.id))))

@@ -21,7 +21,11 @@ class Sqlite(Database):
         # 3.51.3 a write beside another process's checkpoint can corrupt the log.
         self._threads, self._processes = Lock(), FileLock(path.with_suffix(".lock"), thread_local=False)
         self._engine = create_engine(
-            URL.create("sqlite", database=str(path)), max_overflow=-1, connect_args={"timeout": 60}
+            URL.create("sqlite", database=str(path)),
+            pool_size=16,
+            max_overflow=-1,
+            pool_use_lifo=True,
+            connect_args={"timeout": 60},
         )
         event.listen(self._engine, "connect", _configure)
         if not (path.exists() and self._is_current()):
@@ -44,6 +48,7 @@ class Sqlite(Database):
     def compact(self) -> None:
         try:
             with self._only_writer(), self._engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA synchronous=FULL")
                 connection.exec_driver_sql("VACUUM")
                 blocked = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
         except DatabaseError as error:
@@ -54,8 +59,10 @@ class Sqlite(Database):
             )
 
     @contextmanager
-    def _write(self) -> Iterator[Transaction]:
-        with self._only_writer(), self._transaction("BEGIN IMMEDIATE") as transaction:
+    def _write(self, redoable: bool) -> Iterator[Transaction]:
+        # The log is in order, so a commit that waits for the disk makes all before it safe too.
+        begin = f"PRAGMA synchronous={'NORMAL' if redoable else 'FULL'}", "BEGIN IMMEDIATE"
+        with self._only_writer(), self._transaction(*begin) as transaction:
             yield transaction
 
     @contextmanager
@@ -64,18 +71,20 @@ class Sqlite(Database):
             yield
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Transaction]:
+    def _transaction(self, *begin: str) -> Iterator[Transaction]:
         try:
             with self._engine.begin() as transaction:
-                transaction.exec_driver_sql(begin)
+                for statement in begin:
+                    transaction.connection.cursor().execute(statement)
                 yield transaction
         except IntegrityError:
             raise
-        except DatabaseError as error:
-            raise StoreError(f"the database {self.name} cannot be used: {error.orig}") from error
+        except (DatabaseError, sqlite3.DatabaseError) as error:
+            cause = getattr(error, "orig", error)
+            raise StoreError(f"the database {self.name} cannot be used: {cause}") from error
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None  # transactions begin when we say so
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+    for pragma in ("journal_mode=WAL", "foreign_keys=ON", "wal_autocheckpoint=4000"):
         connection.execute(f"PRAGMA {pragma}")

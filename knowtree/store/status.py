@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 
-from sqlalchemy import ColumnElement, and_, case, exists, func, or_, select
+from sqlalchemy import ColumnElement, and_, bindparam, case, exists, func, or_, select
 
 from knowtree.shared.batches import batches
 from knowtree.shared.changes import Version
@@ -23,6 +23,7 @@ STATE = case(
     (~_HAS_JOBS | exists().where(occurrence.c.version_id == version.c.id), "partial"),
     else_="failed",
 )
+_STATE_OF = select(STATE).select_from(version).where(version.c.id == bindparam("version"))
 
 
 def documents(transaction: Transaction, kb_id: int, keys: Collection[str]) -> list[DocumentStatus]:
@@ -66,7 +67,7 @@ def removed(transaction: Transaction, kb_id: int, after: str, limit: int) -> lis
 
 
 def state_of(transaction: Transaction, version_id: int) -> str:
-    return str(transaction.scalar(select(STATE).select_from(version).where(version.c.id == version_id)))
+    return str(transaction.scalar(_STATE_OF, {"version": version_id}))
 
 
 def unfinished(transaction: Transaction, kb_id: int, *states: str) -> list[int]:

@@ -171,7 +171,7 @@ node = Table(
     _required("kind"),
     _required("question"),
     _required("answer"),
-    _required("note"),  # what edits follow: the key of the first wording, kept when the wording changes
+    _required("note", index=True),  # what edits follow: its first wording's key, kept when that changes
     _required("vector", LargeBinary),
     Column("next_vector", LargeBinary),  # while a reindex is under way
     Column("key_terms", JSON),
@@ -180,6 +180,7 @@ node = Table(
     _to("node", "leader_id", nullable=True, index=True),
     UniqueConstraint("kb_id", "key"),  # identical cards are one node, and need no judge
     UniqueConstraint("kb_id", "position"),
+    Index(None, "kb_id", "kind", "leader_id", "id"),
 )
 
 occurrence = Table(

@@ -16,6 +16,9 @@ LOCAL = "local"  # the owner of a laptop's data
 _MONTH = bindparam("this_month", type_=Text, callable_=lambda: f"{_now():%Y-%m}")
 _SPENT = case((tenant.c.month == _MONTH, tenant.c.tokens), else_=0)
 HAS_TOKENS = or_(tenant.c.monthly_tokens.is_(None), tenant.c.monthly_tokens > _SPENT)
+_OWN = tenant.c.id == bindparam("owner")
+_SALT = select(tenant.c.salt).where(_OWN)
+_SPEND = update(tenant).where(_OWN).values(tokens=_SPENT + bindparam("spent"), month=_MONTH)
 
 
 def create(transaction: Transaction, name: str, caps: Caps) -> int:
@@ -59,13 +62,12 @@ def set_caps(transaction: Transaction, tenant_id: int, caps: Caps) -> None:
 
 
 def salt(transaction: Transaction, tenant_id: int) -> str | None:
-    found: str | None = transaction.scalar(select(tenant.c.salt).where(tenant.c.id == tenant_id))
+    found: str | None = transaction.scalar(_SALT, {"owner": tenant_id})
     return found
 
 
 def spend(transaction: Transaction, tenant_id: int, tokens: int) -> None:
-    statement = update(tenant).where(tenant.c.id == tenant_id)
-    transaction.execute(statement.values(tokens=_SPENT + tokens, month=_MONTH))
+    transaction.execute(_SPEND, {"owner": tenant_id, "spent": tokens})
 
 
 def require_tokens(transaction: Transaction, tenant_id: int) -> None:

@@ -18,6 +18,11 @@ from knowtree.store.database import Transaction
 from knowtree.store.passages import Place
 from knowtree.store.tables import document, edit, kb, triple, version
 
+_RELATIONS = select(kb.c.relations).where(kb.c.id == bindparam("base"))
+_OWNER = select(document.c.key).join(version).where(version.c.id == bindparam("version"))
+_FIRST = select(triple.c.id).where(triple.c.chunk_id == bindparam("chunk")).limit(1)
+_DROP = delete(triple).where(triple.c.chunk_id == bindparam("chunk"))
+
 
 @dataclass(frozen=True)
 class Placed:
@@ -29,7 +34,7 @@ class Placed:
 
 def relations(transaction: Transaction, kb_id: int) -> tuple[str, ...]:
     """The types that have been set, or none where the usual ones hold."""
-    return tuple(transaction.scalar(select(kb.c.relations).where(kb.c.id == kb_id)) or ())
+    return tuple(transaction.scalar(_RELATIONS, {"base": kb_id}) or ())
 
 
 def set_relations(transaction: Transaction, kb_id: int, types: Sequence[str]) -> None:
@@ -40,7 +45,7 @@ def set_relations(transaction: Transaction, kb_id: int, types: Sequence[str]) ->
 def add(transaction: Transaction, place: Place, chunk: Chunk, found: Sequence[Triple]) -> None:
     if not found:
         return
-    owner = transaction.scalar(select(document.c.key).join(version).where(version.c.id == place.version_id))
+    owner = transaction.scalar(_OWNER, {"version": place.version_id})
     firsts, rows = passages.firsts(chunk.sentences), {}
     for one in found:
         subject, object = tokens(one.subject), tokens(one.object)
@@ -62,14 +67,13 @@ def add(transaction: Transaction, place: Place, chunk: Chunk, found: Sequence[Tr
 
 
 def has_any(transaction: Transaction, chunk_id: int) -> bool:
-    return transaction.scalar(select(triple.c.id).where(triple.c.chunk_id == chunk_id).limit(1)) is not None
+    return transaction.scalar(_FIRST, {"chunk": chunk_id}) is not None
 
 
 def drop(transaction: Transaction, chunk_id: int) -> None:
-    transaction.execute(delete(triple).where(triple.c.chunk_id == chunk_id))
+    transaction.execute(_DROP, {"chunk": chunk_id})
 
 
-# Building these statements costs more than running them, so each is built once.
 _EDITS = select(edit.c.topic).where(edit.c.kb_id == bindparam("base"))
 _STRIKES = _EDITS.where(edit.c.kind == EditKind.STRIKE)
 _ALIASES = _EDITS.where(edit.c.kind == EditKind.ALIAS).add_columns(edit.c.name).distinct()

@@ -1,7 +1,4 @@
-"""Fair shares: whose job a free worker takes next.
-
-Building these statements costs more than running them, so each is built once.
-"""
+"""Fair shares: whose job a free worker takes next."""
 
 import random
 from dataclasses import dataclass

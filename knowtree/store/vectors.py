@@ -7,18 +7,26 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
-from knowtree.shared.batches import batches
 from knowtree.shared.types import Kind, Vectors
 from knowtree.store import bases
-from knowtree.store.database import Transaction
+from knowtree.store.database import LISTED, Transaction, rows_for
 from knowtree.store.nodes import to_vector
 from knowtree.store.tables import node
 
 CACHE_BYTES = 512 * 2**20
 GPU_SCRATCH_BYTES = 256 * 2**20  # by default each process would take 1.5 GB from the pool beside it
 MAX_WIDTH = 2048  # the most neighbours that FAISS finds on a GPU
+_OWN = node.c.kb_id == bindparam("base")
+_AT = select(node.c.position, node.c.id).where(_OWN, node.c.position.in_(LISTED))
+_BETWEEN = (
+    select(node.c.position, node.c.vector)
+    .where(
+        _OWN, node.c.position.between(bindparam("first"), bindparam("last")), node.c.kind == bindparam("kind")
+    )
+    .order_by(node.c.position)
+)
 
 
 class _Matrix:
@@ -64,7 +72,7 @@ class VectorIndex:
                 cosines, rows = self._search(queries, vectors, min(width, len(vectors)))
                 positions = matrix.positions[rows].tolist()
                 found = {position for row in positions for position in row}
-                ids = _ids_at(transaction, kb_id, found)
+                ids = dict(map(tuple, rows_for(transaction, _AT, found, base=kb_id)))
                 hits = [
                     [(ids[p], cosine) for p, cosine in zip(row, scores, strict=True) if p in ids][:count]
                     for row, scores in zip(positions, cosines.tolist(), strict=True)
@@ -93,13 +101,8 @@ class VectorIndex:
         key = (kb_id, kind, bases.embedders(transaction, kb_id)[0])
         matrix = self._cache.pop(key, None) or _Matrix(dimensions)
         if matrix.up_to < up_to:
-            query = select(node.c.position, node.c.vector).where(
-                node.c.kb_id == kb_id,
-                node.c.position > matrix.up_to,
-                node.c.position <= up_to,
-                node.c.kind == kind,
-            )
-            for rows in transaction.execute(query.order_by(node.c.position)).partitions(5000):
+            wanted = {"base": kb_id, "first": matrix.up_to + 1, "last": up_to, "kind": kind}
+            for rows in transaction.execute(_BETWEEN, wanted).partitions(5000):
                 vectors = to_vector(b"".join(row.vector for row in rows)).reshape(len(rows), dimensions)
                 matrix.append([row.position for row in rows], vectors)
             matrix.up_to = up_to
@@ -119,12 +122,3 @@ def _search_on_one_core(queries: Vectors, vectors: Vectors, count: int) -> Any:
         return faiss.knn(queries, vectors, count, faiss.METRIC_INNER_PRODUCT)
     finally:
         faiss.omp_set_num_threads(threads)
-
-
-def _ids_at(transaction: Transaction, kb_id: int, positions: set[int]) -> dict[int, int]:
-    query = select(node.c.position, node.c.id).where(node.c.kb_id == kb_id)
-    return {
-        p: id
-        for batch in batches(positions)
-        for p, id in transaction.execute(query.where(node.c.position.in_(batch)))
-    }

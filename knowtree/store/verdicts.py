@@ -6,11 +6,17 @@ from sqlalchemy import delete, select, update
 
 from knowtree.shared.batches import batches
 from knowtree.shared.types import Pair, Relation
-from knowtree.store.database import Transaction, insert_new
+from knowtree.store.database import LISTED, Transaction, among, insert_new, rows_for
 from knowtree.store.tables import candidate, verdict
 
 # The relations that bear on clusters.
 _BINDING = (Relation.SAME, Relation.CONFLICT)
+_ENDS = select(verdict.c.a_id, verdict.c.b_id)
+_JUDGED = _ENDS.where(verdict.c.b_id.in_(LISTED))
+_BINDING_OF = [
+    _ENDS.add_columns(verdict.c.relation).where(among(verdict.c.relation, _BINDING), end.in_(LISTED))
+    for end in (verdict.c.a_id, verdict.c.b_id)
+]
 
 
 def set_candidates(transaction: Transaction, lists: Mapping[int, Collection[int]]) -> None:
@@ -35,11 +41,8 @@ def drop_candidates(transaction: Transaction, retired: Collection[int]) -> set[i
 
 
 def unjudged(transaction: Transaction, pairs: Iterable[Pair]) -> set[Pair]:
-    open_pairs = set(pairs)
-    for batch in batches(list(open_pairs), 400):
-        query = select(verdict.c.a_id, verdict.c.b_id).where(verdict.c.b_id.in_({b for _, b in batch}))
-        open_pairs -= {(a, b) for a, b in transaction.execute(query)}
-    return open_pairs
+    asked = set(pairs)
+    return asked.difference(map(tuple, rows_for(transaction, _JUDGED, {b for _, b in asked})))
 
 
 def add(
@@ -61,12 +64,7 @@ def take_pending(transaction: Transaction, kb_id: int) -> set[int]:
     return {id for row in rows for id in row}
 
 
-def binding(transaction: Transaction, ids: Iterable[int]) -> dict[Pair, Relation]:
+def binding(transaction: Transaction, ids: Collection[int]) -> dict[Pair, Relation]:
     """Every `same` and `conflict` that one of these nodes is party to."""
-    query = select(verdict.c.a_id, verdict.c.b_id, verdict.c.relation).where(verdict.c.relation.in_(_BINDING))
-    return {
-        (a, b): Relation(relation)
-        for batch in batches(ids)
-        for end in (verdict.c.a_id, verdict.c.b_id)
-        for a, b, relation in transaction.execute(query.where(end.in_(batch)))
-    }
+    rows = (row for query in _BINDING_OF for row in rows_for(transaction, query, ids))
+    return {(a, b): Relation(relation) for a, b, relation in rows}

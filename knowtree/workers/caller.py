@@ -83,9 +83,10 @@ class Caller:
         temperature = 0 if self.job.attempts == 1 else RETRY_TEMPERATURE
         self.context.throttle.wait_for_model()
         try:
-            return client.complete(
-                settings.model_for(self.role, self.job.document), request, temperature, salt
-            )
+            with self.context.slots:
+                return client.complete(
+                    settings.model_for(self.role, self.job.document), request, temperature, salt
+                )
         except ModelError as error:
             if isinstance(error, ModelBusy) and not isinstance(error, ModelTimeout):
                 if pause := error.wait or (FLEET_PAUSE if settings.is_fleet else 0):

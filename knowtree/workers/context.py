@@ -1,6 +1,7 @@
 """What a handler works with, and what it gives back."""
 
 from collections.abc import Callable
+from threading import Semaphore
 
 from knowtree.models.lineup import Models
 from knowtree.shared.reports import Stage
@@ -28,6 +29,8 @@ class Context:
         self.index = VectorIndex()
         self.catalogue = Catalogue()
         self.throttle = Throttle(settings)
+        self.slots = Semaphore(settings.model_concurrency)
+        """Held for each call of a job to a chat model."""
 
     def close(self) -> None:
         self.models.close()

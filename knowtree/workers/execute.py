@@ -62,7 +62,7 @@ def run_next(
     Raises `Unavailable` or `UsageError` when no job like it can succeed; that uses up no attempt.
     """
     lease = context.settings.lease
-    with context.database.write() as transaction:
+    with context.database.write(redoable=True) as transaction:
         if kb_id is None:
             job = turns.claim(
                 transaction, stage, lease, Scope(stage in context.chat_models(), suspects, express)
@@ -93,7 +93,7 @@ def run_next(
 
 
 def complete(context: Context, job: Job, commit: Commit) -> bool:
-    with context.database.write() as transaction:
+    with context.database.write(redoable=job.stage is not Stage.MERGE) as transaction:
         bases.lock(transaction, job.kb_id)
         if not jobs.finish(transaction, job):
             return False

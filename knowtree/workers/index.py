@@ -31,7 +31,6 @@ def index(context: Context, job: Job) -> Commit:
 
     embedder, blobs = context.models.embedder, context.blobs(job.tenant_id)
     with context.database.read() as transaction:
-        require_embedder(transaction, job.kb_id, embedder.name)
         row = chunks.get(transaction, job.payload["chunk"])
         title = documents.get_version(transaction, row.version_id).title
     chunk, place = blobs.load(row.content, Chunk), Place(job.kb_id, row.version_id, job.payload["chunk"])

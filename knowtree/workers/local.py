@@ -61,7 +61,9 @@ class LocalRunner:
         self._lanes = [_Lane(local, 1)]
         if self._remote:
             local.remove(Stage.PARSE)  # in a lane of its own, so that the model never waits for the embedder
-            self._lanes += [_Lane([Stage.PARSE], 1), _Lane(self._remote, context.settings.model_concurrency)]
+            # More threads than slots, so that a request is ready whenever a reply comes back.
+            threads = context.settings.model_concurrency * 3 // 2
+            self._lanes += [_Lane([Stage.PARSE], 1), _Lane(self._remote, threads)]
 
     def drain(self, until: Event | None = None) -> None:
         """Return when no job is left, whoever ran it. Raises what stopped a model from working at all."""

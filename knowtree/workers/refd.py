@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from knowtree.knowledge.neighbours import FURTHER, MIN_COSINE, NEAREST, chosen
+from knowtree.knowledge.neighbours import FURTHER, MIN_COSINE, MIN_COSINE_ELSEWHERE, NEAREST, chosen
 from knowtree.knowledge.refd import strongest
 from knowtree.knowledge.terms import terms
 from knowtree.shared.batches import batches
@@ -76,7 +76,15 @@ def _references(
     keys = {term for card in cards.values() for term in card.key_terms}
     asked_by = postings.find(transaction, kb_id, set().union(*used.values()), in_answer=False, up_to=up_to)
     used_by = postings.find(transaction, kb_id, keys, in_answer=True, up_to=up_to)
-    return {
+    found = {
         id: strongest(id, card.key_terms, used[id], asked_by, used_by, REFERENCES)
         for id, card in cards.items()
     }
+    others = nodes.live(transaction, set().union(*found.values()))
+    versions = nodes.versions(transaction, {*cards, *others})
+
+    def is_likely(id: int, other: int) -> bool:
+        together = not versions[id].isdisjoint(versions[other])
+        return together or float(cards[id].vector @ others[other].vector) >= MIN_COSINE_ELSEWHERE
+
+    return {id: [other for other in found[id] if is_likely(id, other)] for id in cards}

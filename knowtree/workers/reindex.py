@@ -24,11 +24,11 @@ REINDEX_WAIT = 60  # seconds: tried sooner, many older jobs would crowd the rein
 
 def require_embedder(transaction: Transaction, kb_id: int, name: str, *, record: bool = False) -> None:
     """New text waits for a reindex to end, since its vectors would not fit among the old ones."""
-    if bases.require_embedder(transaction, kb_id, name) not in (None, name):
+    if (used := bases.require_embedder(transaction, kb_id, name)) not in (None, name):
         if jobs.exists(transaction, kb_id, None, WAITING, RUNNING):
             raise NotYet(REINDEX_WAIT)
         raise UsageError("a reindex has failed; `knowtree retry` goes on with it")
-    if record:
+    if record and used is None:
         bases.record_embedder(transaction, kb_id, name)
 
 

@@ -17,6 +17,7 @@ from knowtree.shared.types import Node, Relation, pair
 from knowtree.store import jobs, snapshot, tables
 from knowtree.workers.context import NotYet
 from knowtree.workers.execute import HANDLERS, complete, release, run_next, set_back, sweep
+from tests.parts import assert_parts_are_as_in_the_whole
 from tests.remains import holders
 from tests.samples import deck
 
@@ -144,6 +145,7 @@ class World:
         shown = {(document.name, document.version) for document in view.documents}
         assert {(hit.name, hit.version) for hit in self.kb.search("stand", 100).results} <= shown
         assert self.kb.check() == []
+        assert_parts_are_as_in_the_whole(self.kb, self.chance, 3)
 
     def start(self):
         for stage in self.chance.sample(list(Stage), len(Stage)):

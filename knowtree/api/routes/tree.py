@@ -36,7 +36,7 @@ def get_tree(base: Readable) -> Tree:
 @router.get("/map", response_model=Map)
 def get_map(base: Readable, request: Request) -> Response:
     """The tree without its quotes, in a fraction of the bytes."""
-    content = json.dumps(to_map(base.view().tree, base.base.name), default=vars, ensure_ascii=False).encode()
+    content = json.dumps(to_map(base.tree(), base.base.name), default=vars, ensure_ascii=False).encode()
     if "gzip" in request.headers.get("accept-encoding", ""):
         return Response(gzip.compress(content, 1), 200, {"Content-Encoding": "gzip"}, "application/json")
     return Response(content, media_type="application/json")

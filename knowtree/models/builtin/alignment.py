@@ -11,7 +11,7 @@ from cachetools import LRUCache
 from knowtree.models.builtin.picker import as_read
 from knowtree.models.builtin.spelling import spelled
 from knowtree.models.builtin.wording import wording
-from knowtree.models.builtin.words import commonness
+from knowtree.models.builtin.words import commonness, rarity
 from knowtree.models.embedder import Embedder, Tokens
 from knowtree.shared.text import has_han
 from knowtree.shared.types import Node, Vectors
@@ -100,9 +100,9 @@ def _accounted(one: _Text, others: Sequence[_Text]) -> list[float]:
         return [float(not one.words)] * (4 * VIEWS) + [len(one.words) / 8, 0.0]
     written = _by_letter(one, " ".join(other.text for other in others))
     best = np.maximum((one.vectors @ theirs.transpose(0, 2, 1)).max(axis=2), written)
-    rarity = np.array([7.5 - max(2.0, commonness(word)) for word in one.words])
+    rarities = np.array([rarity(word) for word in one.words])
     worst = np.sort(best, axis=1)[:, [0, min(1, len(one.words) - 1)]]
-    figures = np.column_stack([best.mean(axis=1), best @ rarity / rarity.sum(), worst])
+    figures = np.column_stack([best.mean(axis=1), best @ rarities / rarities.sum(), worst])
     names = [n for n, word in enumerate(one.words) if word.isascii() and not word.islower()]
     return [*figures.ravel().tolist(), len(one.words) / 8, float(min(best[-1, names], default=1.0))]
 

@@ -15,7 +15,7 @@ from knowtree.knowledge.terms import terms
 from knowtree.models.builtin import alignment, weights
 from knowtree.models.builtin.picker import kind_of
 from knowtree.models.builtin.wording import wording
-from knowtree.models.builtin.words import commonness
+from knowtree.models.builtin.words import commonness, rarity
 from knowtree.models.embedder import Embedder
 from knowtree.shared.text import count_words, has_han
 from knowtree.shared.types import Candidate, Node, Vectors
@@ -95,9 +95,9 @@ def explains(a: Node, b: Node) -> bool:
 
 def _by_spelling(a: Node, b: Node) -> list[float]:
     ours, theirs = (wording(card.statement).content for card in (a, b))
-    rarity = {stem: 7.5 - max(2.0, commonness(word)) for stem, word in (ours | theirs).items()}
-    shared = [rarity[stem] for stem in ours.keys() & theirs.keys()]
-    shares = sorted(sum(shared) / (sum(rarity[stem] for stem in own) or 1) for own in (ours, theirs))
+    weight = {stem: rarity(word) for stem, word in (ours | theirs).items()}
+    shared = [weight[stem] for stem in ours.keys() & theirs.keys()]
+    shares = sorted(sum(shared) / (sum(weight[stem] for stem in own) or 1) for own in (ours, theirs))
     figures = [{quantity.written for quantity in quantities(card.statement)} for card in (a, b)]
     return [
         across_languages(a, b),

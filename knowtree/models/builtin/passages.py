@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from knowtree.documents import passages
 from knowtree.knowledge.keywords import Field, hashed, is_function_word, keywords, tokens, unqualified
@@ -33,7 +34,7 @@ def passages_of(title: str, chunk: Chunk) -> Iterator[tuple[Passage, Counter[int
 
 
 def hashes_of(text: str) -> Counter[int]:
-    return Counter(hashed(Field.KEYWORD, keyword) for keyword in keywords(text))
+    return Counter(map(partial(hashed, Field.KEYWORD), keywords(text)))
 
 
 def embedded_texts(passage: Passage) -> list[str]:

@@ -129,7 +129,7 @@ def _stated(text: str, cite: int, condition: str) -> Iterator[Triple]:
 
 def _acronyms(text: str) -> Iterator[tuple[str, str]]:
     """Power over Ethernet (PoE): the capitals are the initials of the words before them."""
-    for before, short in _ACRONYM.findall(text):
+    for before, short in _ACRONYM.findall(text) if " (" in text else ():
         words = before.split()
         for name in (words[-count:] for count in range(2, len(words) + 1)):
             parts = re.split("[ -]", " ".join(name))

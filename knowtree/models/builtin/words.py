@@ -1,10 +1,10 @@
 """Words with their part of speech and how common they are."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
 from math import log10
 from threading import Lock
+from typing import NamedTuple
 
 from knowtree.shared.languages import FUNCTION_WORDS
 from knowtree.shared.text import HAN, VERBATIM
@@ -20,8 +20,7 @@ _JIEBA |= {"v": VERB, "a": ADJECTIVE, "b": ADJECTIVE, "m": NUMBER}
 _LAZY_LEXICON = Lock()  # TextBlob fills its tables on first use
 
 
-@dataclass(frozen=True)
-class Word:
+class Word(NamedTuple):
     text: str
     start: int
     tag: str
@@ -57,6 +56,11 @@ def commonness(word: str) -> float:
     """On the Zipf scale: 7 for "the", 5 for "water", 3 for "gradient", 0 if unknown."""
     frequency = _frequencies("zh" if re.search(f"[{HAN}]", word) else "en").get(word.lower())
     return log10(frequency) + 9 if frequency else 0.0
+
+
+def rarity(word: str) -> float:
+    """The weight of a word that two texts share."""
+    return 7.5 - max(2.0, commonness(word))
 
 
 @cache

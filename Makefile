@@ -5,12 +5,13 @@ MAP ?= mindmap.html
 BIN := .venv/bin
 INSTALLED := .venv/installed
 VLLM := .services/vllm
+PEER := .services/lightrag
 
 export HF_HUB_DISABLE_TELEMETRY := 1
 # Only the modules that are used get compiled, and each only once.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run serve test lint bench browser pins fleet fleet-stop test-long test-vllm test-k8s
+.PHONY: run serve test lint bench bench-all browser pins fleet fleet-stop test-long test-vllm test-k8s
 
 # The map is written even if some file could not be read; the exit status then says so.
 run: $(INSTALLED)
@@ -59,12 +60,18 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(INSTALLED) browser
-	$(BIN)/python -m benchmarks.speed $(if $(filter-out examples,$(DOCS)),"$(DOCS)")
-	$(if $(filter-out examples,$(DOCS)),$(BIN)/python -m benchmarks.reading "$(DOCS)")
-	$(BIN)/python -m benchmarks.judge
-	$(BIN)/python -m benchmarks.fleet
-	$(BIN)/python -m benchmarks.app
+# Beside LightRAG. DOCS names a folder of prose, in place of the Linux kernel's manual.
+bench: $(INSTALLED) $(PEER)/installed
+	$(BIN)/python -m benchmarks.peer $(PEER)/bin/python $(if $(filter-out examples,$(DOCS)),"$(DOCS)")
+	$(BIN)/python -m benchmarks.merging
+
+bench-all: bench browser
+	for name in judge scaling fleet features adding soak app; do $(BIN)/python -m benchmarks.$$name || exit; done
+
+$(PEER)/installed:
+	$(PYTHON) -m venv $(PEER)
+	$(PEER)/bin/pip install --quiet lightrag-hku==1.5.7 "$$(grep '^tokenizers==' constraints.txt)"
+	@touch $@
 
 # The browser's tests skip without Chromium, and fail without it in CI.
 browser:

@@ -16,7 +16,7 @@ from unittest import mock
 
 import numpy as np
 
-from benchmarks.speed import seconds, served
+from benchmarks.stand_ins import seconds, served
 from infra.services import answers, free_ports
 from knowtree import KnowledgeBase
 from knowtree.models.embedder import Embedder

@@ -12,7 +12,7 @@ from statistics import median, quantiles
 
 import httpx
 
-from benchmarks.speed import seconds, simulator_url
+from benchmarks.stand_ins import seconds, simulator_url
 from infra.services import Services
 from tests import rig
 from tests.samples import EXAMPLES

@@ -39,6 +39,7 @@ class Exchange:
     prompt: str
     body: dict[str, Any]
     authorization: str | None
+    reply: str
     fault: str | None = None
     started: float = 0.0
     ended: float = 0.0
@@ -118,7 +119,7 @@ class _Handler(BaseHTTPRequestHandler):
         prompt = body["messages"][-1]["content"]
         schema = body.get("response_format", {}).get("json_schema", {}).get("schema", {})
         kind, reply = reply_to(prompt, set(schema.get("properties", ())), simulator.reword)
-        exchange = Exchange(kind, prompt, body, self.headers["Authorization"])
+        exchange = Exchange(kind, prompt, body, self.headers["Authorization"], reply)
         fault = simulator.fault(exchange)
         exchange.fault = None if fault is None else str(fault)
         simulator.exchanges.append(exchange)

@@ -7,7 +7,7 @@ from benchmarks import capacity
 from benchmarks.capacity import local, sizing
 from benchmarks.capacity.local import Run
 from benchmarks.capacity.model import FILE, Costs
-from benchmarks.speed import seconds
+from benchmarks.stand_ins import seconds
 
 MEASURED = Run("hotpotqa", documents=24, tenants=3, latency=0, threads=4)
 CHECKED = (

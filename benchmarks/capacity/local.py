@@ -14,7 +14,7 @@ import psutil
 
 from benchmarks import corpora
 from benchmarks.capacity.model import Costs, Fleet, Simulation, StageCost
-from benchmarks.speed import seconds, simulator_url
+from benchmarks.stand_ins import seconds, simulator_url
 from knowtree.shared.reports import Stage
 from knowtree.shared.text import count_tokens
 from knowtree.store import turns

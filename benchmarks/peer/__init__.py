@@ -1,0 +1,1 @@
+"""Knowtree beside LightRAG, in one run."""

@@ -7,7 +7,6 @@ import os
 import shlex
 import subprocess
 import sys
-import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -20,6 +19,13 @@ from infra.services import free_ports
 from knowtree import KnowledgeBase
 from tests import rig
 
+# A child's peak counts what its parent held, so the parent must be small.
+_TIMER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**10)
+"""
 QUESTION = "How does the scheduler decide which task runs next?"
 PAGED = (
     "",
@@ -72,12 +78,10 @@ def features(new, card, backup):
 
 def command(line, module="knowtree"):
     """Its seconds, and its peak memory in MB."""
-    started = time.perf_counter()
     arguments = [sys.executable, "-m", module, *shlex.split(line)]
-    with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-        said, (_, status, used) = process.stderr.read(), os.wait4(process.pid, 0)
-    assert status == 0, said
-    return time.perf_counter() - started, used.ru_maxrss / 2**10
+    done = subprocess.run([sys.executable, "-c", _TIMER, *arguments], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return tuple(map(float, done.stdout.split()))
 
 
 def peak(daemon):

@@ -230,10 +230,12 @@ def check(kb: Kb = "default", json: Json = False) -> None:
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # by default a third of the time for a large tree goes on looking for cycles
+    gc.set_threshold(200_000, 2, 2)  # by default, looking for cycles takes a third of a large tree's time
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app(prog_name="knowtree")
     except KnowtreeError as error:
         print(f"knowtree: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    finally:
+        gc.freeze()  # or Python looks through every object once more on its way out

@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -53,6 +54,11 @@ class _Sense:
             self.uses + other.uses,
             self,
         )
+        vars(self).pop("direction", None)
+
+    @cached_property
+    def direction(self) -> Vectors:
+        return np.asarray(self.context / (np.linalg.norm(self.context) + 1e-9))
 
     @property
     def final(self) -> "_Sense":
@@ -140,9 +146,7 @@ def _join_across_documents(local: dict[tuple[str, Key], _Sense], added: Sequence
 def _likeness(a: _Sense, b: _Sense) -> float:
     if a.titles and b.titles and a.titles.isdisjoint(b.titles):
         return -1
-    return float(
-        np.dot(a.context, b.context) / (np.linalg.norm(a.context) * np.linalg.norm(b.context) + 1e-9)
-    )
+    return float(np.dot(a.direction, b.direction))
 
 
 def _entity(sense: _Sense, values: Sequence[Fact]) -> Entity:

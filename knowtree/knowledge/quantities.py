@@ -8,7 +8,6 @@ from functools import cache, lru_cache
 from threading import Lock
 from typing import TYPE_CHECKING
 
-import cn2an
 from text_to_num import alpha2digit
 
 from knowtree.shared.languages import FUNCTION_WORDS
@@ -143,6 +142,8 @@ def _rate(found: re.Match[str]) -> str:
 
 
 def _han_number(found: re.Match[str]) -> str:
+    import cn2an
+
     text, end = found.string, found.end()
     counts = found[2] != "一" and _COUNTED.match(text, end)
     if len(found[0]) > 1 or counts or text.endswith("第", 0, found.start()) or _MEASURED.match(text, end):

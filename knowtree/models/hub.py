@@ -13,6 +13,7 @@ Kind = Literal[
     "AutoTokenizer",
     "AutoModel",
     "AutoModelForQuestionAnswering",
+    "AutoModelForSequenceClassification",
     "AutoModelForSeq2SeqLM",
     "AutoModelForCausalLM",
 ]

@@ -6,6 +6,8 @@ from typing import Any
 
 from knowtree.models import hub
 
+MAX_TOKENS = 512
+
 
 class Entailment:
     """Safe to share between threads."""
@@ -17,9 +19,13 @@ class Entailment:
     def mutual(self, a: str, b: str) -> float:
         """The probability of the less likely direction."""
         with self._lock:
-            scores = self._model.predict([(a, b), (b, a)], apply_softmax=True, show_progress_bar=False)
-            return float(scores[:, self._model.config.label2id["entailment"]].min())
+            tokenizer, model = self._model
+            inputs = tokenizer(
+                [a, b], [b, a], padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt"
+            )
+            return float(model(**inputs).logits.softmax(1)[:, model.config.label2id["entailment"]].min())
 
     @cached_property
-    def _model(self) -> Any:
-        return hub.load("CrossEncoder", self._name)
+    def _model(self) -> tuple[Any, Any]:
+        model = hub.load("AutoModelForSequenceClassification", self._name).requires_grad_(False)
+        return hub.load("AutoTokenizer", self._name), model

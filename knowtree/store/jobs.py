@@ -31,7 +31,8 @@ EXPRESS_JOBS = 32  # a tenant with no more than these to do may use the express 
 DIED = "its worker died, or ran out of time"
 Payload = Mapping[str, Any]
 
-DUE = (job.c.state == WAITING) & (job.c.due_at <= Now())
+# Adding 0 keeps the planner from the index of times, by which it would read a whole backlog for each job.
+DUE = (job.c.state == WAITING) & (job.c.due_at + 0 <= Now())
 EXPRESS = job.c.express == true()
 # One death is likely the machine's doing. After more, the job itself may be what kills its workers.
 UNSUSPECTED = or_(job.c.attempts < 2, job.c.error.is_distinct_from(DIED))

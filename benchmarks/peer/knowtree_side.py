@@ -32,7 +32,7 @@ def tokens(files):
     return {
         "Knowtree": spent[True] + spent[False],
         "Knowtree, pairwise": spent[True] + recipes.pairwise(pool),
-        "The seed's recipe": recipes.seed(documents, pool),
+        "The plain recipe": recipes.plain(documents, pool),
     }
 
 

@@ -40,8 +40,8 @@ def pairwise(pool):
     return meter.spent
 
 
-def seed(documents, pool):
-    """The first design: quotes written out, and 3 + 3 candidates in a card's document and 3 + 3 outside it.
+def plain(documents, pool):
+    """Quotes written out, and 3 + 3 candidates in a card's document and 3 + 3 outside it.
 
     Each pair is asked once, in one order. It has no triples, and its topics are not counted.
     """

@@ -116,6 +116,9 @@ def _search_on_one_core(queries: Vectors, vectors: Vectors, count: int) -> Any:
     """Waking more costs more than a search does. The embedder shares the setting, so it is put back."""
     import faiss
 
+    # Below this FAISS reads all vectors again for each query, which is four times slower for one document.
+    least = faiss.cvar.distance_compute_blas_threshold
+    faiss.cvar.distance_compute_blas_threshold = min(least, 5 * vectors.shape[1])
     threads = faiss.omp_get_max_threads()
     faiss.omp_set_num_threads(1)
     try:

@@ -81,9 +81,9 @@ class Caller:
     def _complete(self, request: Request, salt: str | None) -> "Reply":
         settings, client = self.context.settings, self.context.models.client()
         temperature = 0 if self.job.attempts == 1 else RETRY_TEMPERATURE
-        self.context.throttle.wait_for_model()
         try:
             with self.context.slots:
+                self.context.throttle.wait_for_model()
                 return client.complete(
                     settings.model_for(self.role, self.job.document), request, temperature, salt
                 )

@@ -26,7 +26,10 @@ def home(source: Path | None, size: int) -> Path:
     if not kept.exists():
         with quick_embedder(), served(growing := kept.with_suffix(".part"), slots=2) as kb:
             for batch in batches(held[len(kb.status().documents) : size], 50):
-                assert not kb.add(*batch).stopped  # a few hold only headings, and are refused
+                assert not kb.add(*batch).stopped
+            for one in kb.status().documents:
+                if one.status == "failed":  # it holds only headings
+                    kb.remove(one.id)
         growing.rename(kept)
     return kept
 

@@ -40,7 +40,7 @@ class Naming:
 class _Sense:
     names: dict[Key, str] = field(default_factory=dict)
     appearances: dict[str, Appearance] = field(default_factory=dict)
-    titles: set[Key] = field(default_factory=set)
+    titles: frozenset[Key] = frozenset()
     context: Vectors | float = 0.0
     uses: int = 0
     merged_into: "_Sense | None" = None
@@ -54,11 +54,11 @@ class _Sense:
             self.uses + other.uses,
             self,
         )
-        vars(self).pop("direction", None)
+        vars(self).pop("length", None)
 
     @cached_property
-    def direction(self) -> Vectors:
-        return np.asarray(self.context / (np.linalg.norm(self.context) + 1e-9))
+    def length(self) -> float:
+        return float(np.linalg.norm(self.context)) + 1e-9
 
     @property
     def final(self) -> "_Sense":
@@ -78,8 +78,11 @@ def resolve(
         sense = local[naming.where.document, key := tokens(name)]
         sense.names.setdefault(key, name)
         sense.appearances.setdefault(naming.where.document, naming.where)
-        sense.context, sense.uses = sense.context + naming.context, sense.uses + 1
-        sense.titles |= {tokens(naming.name)} if naming.is_title else set()
+        # Most names are used once, and then share their passage's vector.
+        sense.context = sense.context + naming.context if sense.uses else naming.context
+        sense.uses += 1
+        if naming.is_title:
+            sense.titles |= {tokens(naming.name)}
 
     def sense_of(fact: Fact, name: str) -> _Sense:
         return local[fact.source.document, tokens(name)].final
@@ -146,7 +149,7 @@ def _join_across_documents(local: dict[tuple[str, Key], _Sense], added: Sequence
 def _likeness(a: _Sense, b: _Sense) -> float:
     if a.titles and b.titles and a.titles.isdisjoint(b.titles):
         return -1
-    return float(np.dot(a.direction, b.direction))
+    return float(np.dot(a.context, b.context)) / (a.length * b.length)
 
 
 def _entity(sense: _Sense, values: Sequence[Fact]) -> Entity:

@@ -65,12 +65,17 @@ def _clusters(snapshot: Snapshot, leaders: Mapping[int, int]) -> dict[int, list[
 def _edges(snapshot: Snapshot, leaders: Mapping[int, int], cards: Mapping[int, Card]) -> tuple[Edge, ...]:
     """Verdicts follow their cards into clusters. A conflict outranks any other link."""
     documents = {card.id: {source.document for source in card.sources} for card in cards.values()}
-    conflicts: dict[tuple[str, ...], bool] = defaultdict(bool)
-    for ends, relation in snapshot.links.items():
-        joined = {leaders[end] for end in ends if end in leaders}
-        if len(joined) == 2 and joined <= cards.keys():
-            conflicts[tuple(sorted(cards[leader].id for leader in joined))] |= relation is Relation.CONFLICT
+    ids = {id: cards[leader].id for id, leader in leaders.items() if leader in cards}
+    conflicts: dict[tuple[str, str], bool] = defaultdict(bool)
+    for (first, second), relation in snapshot.links.items():
+        if (a := ids.get(first)) and (b := ids.get(second)) and a != b:
+            conflicts[(a, b) if a < b else (b, a)] |= relation is Relation.CONFLICT
     return tuple(
-        Edge(a, b, "conflict" if conflict else "related", "document" if documents[a] & documents[b] else "kb")
-        for (a, b), conflict in sorted(conflicts.items())
+        Edge(
+            a,
+            b,
+            "conflict" if conflicts[a, b] else "related",
+            "document" if documents[a] & documents[b] else "kb",
+        )
+        for a, b in sorted(conflicts)
     )

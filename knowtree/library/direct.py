@@ -247,7 +247,7 @@ class Direct:
         if format == "graphml":
             from knowtree.study.graphml import to_graphml
 
-            return to_graphml(self.graph()).encode()
+            return to_graphml(self.graph())
         if format == "apkg":
             return exporting.to_anki(self.context, self.base, self.view())
         return exports.render(self.tree(), format, self.base.name).encode()

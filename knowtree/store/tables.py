@@ -289,13 +289,14 @@ verdict = Table(
     "verdict",
     metadata,
     _to("node", "a_id", primary_key=True),  # the lower id; with the key, a pair is judged once
-    _to("node", "b_id", primary_key=True, index=True),
+    _to("node", "b_id", primary_key=True),
     _to("kb"),
     _required("relation"),
     _required("judge"),
     _required("calls", JSON),  # the ids of the calls that its job made
     _required("pending", Boolean),  # clusters have yet to take it in
     Index(None, "kb_id", "pending"),
+    Index(None, "b_id", "relation"),
     sqlite_with_rowid=False,
 )
 

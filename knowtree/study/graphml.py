@@ -1,6 +1,7 @@
 """The graph as GraphML, in the form that Neo4j's `apoc.import.graphml` reads with `readLabels`."""
 
 import json
+from io import BytesIO
 
 import networkx
 
@@ -8,7 +9,7 @@ from knowtree.shared.answers import Fact
 from knowtree.shared.graph import EntityGraph
 
 
-def to_graphml(graph: EntityGraph) -> str:
+def to_graphml(graph: EntityGraph) -> bytes:
     """Neo4j takes a node's labels from the key `labels`, and an edge's type from a first key `label`."""
     built = networkx.MultiDiGraph()
     for entity in graph.entities:
@@ -30,8 +31,8 @@ def to_graphml(graph: EntityGraph) -> str:
         built.add_edge(
             f"e{arc.subject}", f"e{arc.object}", f"t{number}", label=arc.fact.relation, **_source(arc.fact)
         )
-    lines = networkx.generate_graphml(built, named_key_ids=True)
-    return "\n".join(['<?xml version="1.0" encoding="UTF-8"?>', *lines, ""])
+    networkx.write_graphml_lxml(built, file := BytesIO(), named_key_ids=True)  # it holds no tree of elements
+    return file.getvalue() + b"\n"
 
 
 def _source(fact: Fact) -> dict[str, object]:

@@ -20,6 +20,7 @@ Body = IO[bytes] | dict[str, Any] | None
 
 PATIENCE = 60  # seconds for which a server that has answered before is tried again
 PAUSE = 0.5
+REPLY_SECONDS = 600
 
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
@@ -33,7 +34,6 @@ class Connection:
         self._http = httpx.Client(
             base_url=url.copy_with(path=url.path.rstrip("/").removesuffix("/v1") + "/v1"),
             headers={"Authorization": f"Bearer {key.get_secret_value()}"} if key else {},
-            timeout=httpx.Timeout(600, connect=4),
         )
         self._has_answered = False
 
@@ -94,7 +94,13 @@ class Connection:
         if file:
             file.seek(0)
         given = {name: value for name, value in params.items() if value is not None}
-        request = self._http.build_request(method, path, params=given, content=file, json=fields)
+        # A backup takes as long as its knowledge base is large, and would only be begun again.
+        timeout = httpx.Timeout(
+            REPLY_SECONDS, connect=4, read=None if path.endswith("/backup") else REPLY_SECONDS
+        )
+        request = self._http.build_request(
+            method, path, params=given, content=file, json=fields, timeout=timeout
+        )
         try:
             with closing(self._http.send(request, stream=True)) as response:
                 if not response.is_success:

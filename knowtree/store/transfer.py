@@ -145,30 +145,26 @@ class Loader:
             self._forward[table.name] += [{"row": id, **row} for id, row in zip(new, pointers, strict=True)]
 
     def _checked(self, table: Table, given: Row) -> Row:
-        row = {column.name: given.get(column.name) for column in _columns(table)}
-        for column in _columns(table):
-            value = row[column.name]
-            if value is None or isinstance(column.type, JSON):
+        row = {}
+        for name, kind, check in _checks(table):
+            row[name] = value = given.get(name)
+            if value is None or kind is None:
                 continue
-            kind = column.type.python_type
-            row[column.name] = value = (
+            row[name] = value = (
                 b64decode(value) if kind is bytes else float(value) if kind is float else value
             )
-            if not isinstance(value, kind) or (isinstance(value, str) and "\0" in value):
-                raise TypeError(f"{column} is no {kind.__name__}")
-            _CHOICES.get(str(column), str)(value)
+            if not isinstance(value, kind) or (kind is str and "\0" in str(value)):
+                raise TypeError(f"{table.name}.{name} is no {kind.__name__}")
+            if check:
+                check(value)
         if table is version and row["format"] not in self._formats:
             raise ValueError("a version has an unknown format")
         return row
 
     def _placed(self, table: Table, row: Row) -> Row:
-        for column in _columns(table):
-            if row[column.name] is None or column is node.c.leader_id:
-                continue
-            for key in column.foreign_keys:
-                row[column.name] = self._ids[key.column.table.name][row[column.name]]
-            if str(column) in _POSITIONS:
-                row[column.name] += self._offset
+        for name, target in _moves(table):
+            if row[name] is not None:
+                row[name] = self._ids[target][row[name]] if target else row[name] + self._offset
         if row.get("calls"):  # a cached reply may have been another knowledge base's
             row["calls"] = [self._ids["call"][id] for id in row["calls"] if id in self._ids["call"]]
         if "builds_on" in row:
@@ -194,6 +190,23 @@ class Loader:
 @cache
 def _columns(table: Table) -> list[Column[Any]]:
     return [column for column in table.c if _LEFT_BEHIND.isdisjoint((column.name, str(column)))]
+
+
+@cache
+def _checks(table: Table) -> list[tuple[str, type | None, Callable[[Any], object] | None]]:
+    """Each column's name, its type unless it is JSON, and what must accept its values."""
+    return [
+        (one.name, None if isinstance(one.type, JSON) else one.type.python_type, _CHOICES.get(str(one)))
+        for one in _columns(table)
+    ]
+
+
+@cache
+def _moves(table: Table) -> list[tuple[str, str | None]]:
+    """The columns that hold another table's ids, with its name, and those that hold positions."""
+    columns = [one for one in _columns(table) if one is not node.c.leader_id]
+    pointing = [(one.name, key.column.table.name) for one in columns for key in one.foreign_keys]
+    return [*pointing, *((one.name, None) for one in columns if str(one) in _POSITIONS)]
 
 
 def _owned(table: Table, kb_id: int) -> ColumnElement[bool]:

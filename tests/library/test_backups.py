@@ -1,9 +1,11 @@
 import json
+import time
 from pathlib import Path
 
 import pytest
 
 from knowtree import KnowledgeBase, KnowtreeError
+from knowtree.library import backups
 from knowtree.shared.errors import BadDocument, UsageError
 from tests.documents.files import unzipped, zipped
 from tests.samples import article, deck
@@ -103,3 +105,15 @@ def test_a_backup_that_fails_leaves_the_last_one_as_it_was(kb, write, tmp_path):
     assert [(path.name, path.read_text()) for path in file.parent.iterdir()] == [
         ("kb.zip", "the last backup")
     ]
+
+
+@pytest.mark.parametrize("store", ["http"], indirect=True)
+def test_a_client_waits_for_a_restore_however_long_it_takes(kb, write, monkeypatch):
+    kb.add(write("a.md", article(1, sections=1)))
+    kb.backup(file := write("kb.zip", ""))
+    restore = backups.restore
+    monkeypatch.setattr(backups, "restore", lambda *given: (time.sleep(1.5), restore(*given)))
+    monkeypatch.setattr("knowtree.library.connection.REPLY_SECONDS", 1)
+    with KnowledgeBase("copy") as copy:
+        copy.restore_backup(file)
+        assert copy.export() == kb.export()

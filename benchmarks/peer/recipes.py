@@ -12,6 +12,7 @@ from knowtree.knowledge.refd import key_terms, strongest
 from knowtree.knowledge.terms import terms
 from knowtree.models.chat_judge import ChatJudge
 from knowtree.prompts import extraction, judging, replies
+from knowtree.shared.types import Kind
 from knowtree.workers.refd import REFERENCES
 from simulator.replies import reply_to
 
@@ -41,39 +42,44 @@ def pairwise(pool):
 
 
 def plain(documents, pool):
-    """Quotes written out, and 3 + 3 candidates in a card's document and 3 + 3 outside it.
+    """Quotes written out, and 3 + 3 candidates in a node's document and 3 + 3 outside it.
 
-    Each pair is asked once, in one order. It has no triples, and its topics are not counted.
+    Each pair is asked once, in one order. It writes no triples.
     """
     meter = Meter()
     for document in documents:
         for chunk, drafts in document.chunks:
-            topics = defaultdict(list)
-            for one in drafts:
-                quote = " ".join(chunk.sentences[n].text for n in one.cites)
-                topics[one.topic].append(
-                    {"q": one.question, "a": one.answer, "s": quote, "needs": one.builds_on}
-                )
-            reply = {"topics": [{"name": name, "cards": cards} for name, cards in topics.items()]}
-            meter.spent += cost(
-                extraction.request(document.trace.outline, chunk).text, json.dumps(reply, ensure_ascii=False)
-            )
-    for a, b in _two_passes([document.cards for document in documents], pool.vectors):
-        meter(judging.pair_request(a, b), judging.PairReply, lambda reply: reply)
+            prompt = extraction.request(document.trace.outline, chunk).text
+            meter.spent += cost(prompt, json.dumps(_written_out(chunk, drafts), ensure_ascii=False))
+    for kind in Kind:
+        nodes = [
+            list({one.node: 0 for found in document.mentions for one in found if one.node.kind is kind})
+            for document in documents
+        ]
+        for a, b in _two_passes(nodes, pool.vectors):
+            meter(judging.pair_request(a, b), judging.PairReply, lambda reply: reply)
     return meter.spent
+
+
+def _written_out(chunk, drafts):
+    topics = {name: f"t{n}" for n, name in enumerate(dict.fromkeys(one.topic for one in drafts), 1)}
+    cards = [
+        {"id": f"q{n}", "topic": topics[one.topic], "question": one.question, "answer": one.answer}
+        | {"evidence": " ".join(chunk.sentences[cite].text for cite in one.cites)}
+        for n, one in enumerate(drafts, 1)
+    ]
+    return {"topics": [{"id": id, "name": name} for name, id in topics.items()], "qas": cards}
 
 
 def _two_passes(documents, vectors):
     pairs, earlier = set(), _Shelf(vectors)
-    for cards in documents:
-        keys = dict(zip(cards, key_terms(cards), strict=True))
-        own = _Shelf(vectors).add(keys)
-        pairs |= {
-            frozenset((card, other))
-            for shelf in (own, earlier)
-            for card in cards
-            for other in shelf.found(card, keys[card])
+    for nodes in documents:
+        keys = {
+            node: own if node.kind is Kind.CARD else set()
+            for node, own in zip(nodes, key_terms(nodes), strict=True)
         }
+        for shelf in (_Shelf(vectors).add(keys), earlier):
+            pairs |= {frozenset((node, other)) for node in nodes for other in shelf.found(node, keys[node])}
         earlier.add(keys)
     return [ends for ends in pairs if len(ends) == 2]
 

@@ -18,9 +18,9 @@ from knowtree.workers.parse import read
 
 # What a model will write is not known beforehand. These are the simulated model's rates: docs/performance.md.
 CARDS_PER_TOKEN = 9 / 1000
-OUTPUT_PER_CARD = 96
-JUDGING_PER_CARD = (0.13, 265, 14)  # calls, prompt tokens and output tokens
-PAIRWISE_PER_CARD = (4.3, 1090, 42)
+OUTPUT_PER_CARD = 102
+JUDGING_PER_CARD = (0.14, 184, 14)  # calls, prompt tokens and output tokens
+PAIRWISE_PER_CARD = (3.2, 690, 19)
 
 
 def estimate(context: Context, base: Base, upload: Upload) -> Estimate:

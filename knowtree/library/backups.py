@@ -13,6 +13,7 @@ from knowtree.shared.batches import batches
 from knowtree.shared.errors import BadDocument, TooLarge
 from knowtree.store import bases, erasures, inventory, transfer
 from knowtree.store.bases import Base
+from knowtree.store.blobs import AT_ONCE
 from knowtree.store.database import Transaction
 from knowtree.workers.context import Context
 from knowtree.workers.index import catch_up
@@ -20,7 +21,6 @@ from knowtree.workers.index import catch_up
 FORMAT = 3
 MAX_BYTES = 10 * 2**30  # unpacked
 MAX_ROW_BYTES = 16 * 2**20
-AT_ONCE = 8  # blobs, since S3 answers each slowly
 
 _MANIFEST = "knowtree.json"
 

@@ -1,13 +1,17 @@
 """Verify the store: its blobs, its quotes, and that the view is what the facts say."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from knowtree.knowledge.clusters import choose_leaders
+from knowtree.shared.batches import batches
 from knowtree.shared.errors import StoreError
 from knowtree.shared.tree import Snapshot
 from knowtree.shared.types import Chunk, Relation, pair
 from knowtree.store import backlog, inventory, snapshot
 from knowtree.store.bases import Base
+from knowtree.store.blobs import AT_ONCE, Blobs
 from knowtree.workers.context import Context
 
 
@@ -20,22 +24,29 @@ def faults(context: Context, base: Base) -> list[str]:
         found += _cluster_faults(snapshot.read(transaction, kb_id), at_rest=at_rest)
         names, quotes = inventory.blob_names(transaction, kb_id), inventory.quotes(transaction, kb_id)
 
-    lost = set()
-    for name in names:
-        try:
-            blobs.get(name)
-        except StoreError as error:
-            lost.add(name)
-            found.append(str(error))
-    for (document, content), quoted in quotes.items():
-        if content not in lost:
-            text = _squeezed("".join(sentence.text for sentence in blobs.load(content, Chunk).sentences))
-            found += [
-                f"{document} does not hold the quote {quote!r}"
-                for quote in quoted
-                if not quote or _squeezed(quote) not in text
-            ]
+    quoted: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for (document, content), some in quotes.items():
+        quoted[content] += [(document, quote) for quote in some]
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        for batch in batches(sorted(names)):
+            for some in pool.map(lambda name: _blob_faults(blobs, name, quoted.get(name, ())), batch):
+                found += some
     return found
+
+
+def _blob_faults(blobs: Blobs, name: str, quotes: Sequence[tuple[str, str]]) -> list[str]:
+    try:
+        if not quotes:
+            blobs.get(name)
+            return []
+        text = _squeezed("".join(sentence.text for sentence in blobs.load(name, Chunk).sentences))
+    except StoreError as error:
+        return [str(error)]
+    return [
+        f"{document} does not hold the quote {quote!r}"
+        for document, quote in quotes
+        if not quote or _squeezed(quote) not in text
+    ]
 
 
 def _cluster_faults(view: Snapshot, *, at_rest: bool) -> Iterator[str]:

@@ -94,9 +94,9 @@ class Connection:
         if file:
             file.seek(0)
         given = {name: value for name, value in params.items() if value is not None}
-        # A backup takes as long as its knowledge base is large, and would only be begun again.
+        # These take as long as the knowledge base is large, and would only be begun again.
         timeout = httpx.Timeout(
-            REPLY_SECONDS, connect=4, read=None if path.endswith("/backup") else REPLY_SECONDS
+            REPLY_SECONDS, connect=4, read=None if path.endswith(("/backup", "/check")) else REPLY_SECONDS
         )
         request = self._http.build_request(
             method, path, params=given, content=file, json=fields, timeout=timeout

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 from knowtree.shared.errors import StoreError
 
 T = TypeVar("T")
+AT_ONCE = 8  # for whoever reads or writes many, since S3 answers each slowly
 
 
 class Storage(Protocol):

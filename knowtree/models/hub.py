@@ -1,7 +1,6 @@
 """Load a public model. That takes seconds, so it happens on first use."""
 
 import os
-from importlib import import_module
 from typing import Any, Literal
 
 from knowtree.shared.errors import ModelUnavailable
@@ -29,11 +28,12 @@ def load(kind: Kind, name: str, **options: Any) -> Any:
 
     logging.disable_progress_bar()
     logging.set_verbosity_error()
-    make = (
-        getattr(transformers, kind).from_pretrained
-        if kind.startswith("Auto")
-        else getattr(import_module("sentence_transformers"), kind)
-    )
+    if kind.startswith("Auto"):
+        make = getattr(transformers, kind).from_pretrained
+    else:
+        import sentence_transformers
+
+        make = getattr(sentence_transformers, kind)
     failure = None
     for cached in (True, False):  # once the model is here, nothing touches the network
         try:

@@ -86,7 +86,10 @@ class Embedder:
 
     @cached_property
     def _whole(self) -> Any:
-        return hub.load("SentenceTransformer", self.name)
+        model = hub.load("SentenceTransformer", self.name)
+        if self.is_copy_of(EMBEDDER):  # the file that says so is missing if the cache was filled by `_layers`
+            model.max_seq_length = compact.MAX_TOKENS
+        return model
 
     @cached_property
     def _layers(self) -> Any:

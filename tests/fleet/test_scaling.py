@@ -28,6 +28,7 @@ def wanted(fleet, monitor, needed):
     }
 
 
+@pytest.mark.long
 def test_replicas_follow_the_jobs_through_idle_burst_cold_pool_death_and_draining(
     fleet, wanted, monitor, server, write
 ):

@@ -39,6 +39,7 @@ def test_each_queue_has_its_own_worker_and_each_role_its_adapter(fleet, server, 
     assert len({entry["job"] for entry in done}) == len(done)
 
 
+@pytest.mark.long
 def test_one_document_sent_eight_times_at_once_leaves_no_duplicates(fleet, server, write):
     """A model words the same card differently each time, so the copies must find each other."""
     server.latency, server.reword = 0.2, True
@@ -62,6 +63,7 @@ def test_one_document_sent_eight_times_at_once_leaves_no_duplicates(fleet, serve
     assert kbs[0].check() == []
 
 
+@pytest.mark.long
 def test_a_document_that_kills_or_hangs_its_worker_fails_alone(fleet, server, write, monkeypatch):
     monkeypatch.setenv("KNOWTREE_LEASE", "3")
     monkeypatch.setenv("KNOWTREE_JOB_TIMEOUT", "6")

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from knowtree.models import compact, hub
+from knowtree.models import compact
 from knowtree.models.embedder import Embedder
 from knowtree.shared.errors import ModelUnavailable
 from knowtree.shared.settings import EMBEDDER
@@ -18,9 +18,10 @@ TEXTS = [
 ]
 
 
-def test_in_8_bits_it_agrees_with_the_vectors_that_earlier_releases_stored():
-    whole = hub.load("SentenceTransformer", EMBEDDER).encode(TEXTS, normalize_embeddings=True)
-    assert (Embedder(EMBEDDER).embed(TEXTS) * whole).sum(axis=1).min() > 0.995
+def test_in_8_bits_it_agrees_with_a_gpu_s_vectors_and_those_of_earlier_releases(monkeypatch):
+    small = Embedder(EMBEDDER).embed(TEXTS)
+    monkeypatch.setattr(compact, "has_gpu", lambda: True)
+    assert 0.995 < (Embedder(EMBEDDER).embed(TEXTS) * small).sum(axis=1).min() < 0.9999
 
 
 def test_a_text_s_vector_does_not_depend_on_the_texts_beside_it():

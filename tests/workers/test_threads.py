@@ -19,7 +19,8 @@ from tests.workers.test_invariants import SUBJECTS, WORDINGS, FickleJudge
 
 
 @on_both_databases
-@pytest.mark.parametrize("lease", [10, 0.05])  # the short one lapses under workers that are still alive
+# The short lease lapses under workers that are still alive.
+@pytest.mark.parametrize("lease", [10, pytest.param(0.05, marks=pytest.mark.long)])
 def test_users_and_workers_all_at_once_never_deadlock(
     lease, store, quick_embedder, write, monkeypatch, caplog
 ):

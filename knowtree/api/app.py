@@ -33,6 +33,8 @@ from knowtree.shared.settings import Settings
 
 MAX_JSON_BYTES = 2**17
 SHUTDOWN_SECONDS = 10
+# Longer than clients and proxies keep an idle connection, or one may be closed just as a request sets out.
+KEEP_ALIVE_SECONDS = 75
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +81,11 @@ def serve(settings: Settings, host: str, port: int, on_ready: Callable[[str], No
         log.info("ready", extra={"url": url})
         on_ready(url)
         config = uvicorn.Config(
-            create(service), log_config=None, access_log=False, timeout_graceful_shutdown=SHUTDOWN_SECONDS
+            create(service),
+            log_config=None,
+            access_log=False,
+            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+            timeout_keep_alive=KEEP_ALIVE_SECONDS,
         )
         uvicorn.Server(config).run([listener])
 
